@@ -1,0 +1,7 @@
+version: "2"
+linters:
+  default: standard
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]
