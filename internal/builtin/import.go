@@ -1,0 +1,123 @@
+package builtin
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// storeLock is held while models are created, since sweep would remove their unfinished files.
+const storeLock = "store"
+
+// A smaller model loses too much by being quantised, and is quick without.
+const quantiseFrom = 1 * gb
+
+// importModel turns the source's files into a model. The model gets its name
+// last, so one that has its name is complete.
+func (in *installer) importModel(ctx context.Context, s source, digests []string) error {
+	lock, err := in.acquire(ctx, storeLock, "importing a model")
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	defer sweep(in.home.store())
+
+	in.progress.say("Importing %s into Ollama", s.title)
+	raw := recipe{Model: s.name + ":raw", Files: map[string]string{}}
+	for i, f := range s.files {
+		if err := in.handOver(ctx, s, f, digests[i]); err != nil {
+			return err
+		}
+		raw.Files[f.Path] = digests[i]
+	}
+	if !isGGUF(s.files[0].Path) {
+		if raw.Quantize = s.quant; totalSize(s.files) >= quantiseFrom {
+			raw.Quantize = cmp.Or(s.quant, defaultQuant)
+		}
+	}
+	step := func(r reply) {
+		if r.Total > 0 {
+			r.Status += fmt.Sprintf(", %d%%", 100*r.Completed/r.Total)
+		}
+		in.progress.tick("Importing %s: %s", s.title, r.Status)
+	}
+	if err := in.ollama.create(ctx, raw, step); err != nil {
+		return fmt.Errorf("the import failed (a newer Ollama may know this model): %w", err)
+	}
+	defer func() { _ = in.ollama.remove(ctx, raw.Model) }()
+	d, err := in.ollama.show(ctx, raw.Model)
+	if err != nil {
+		return err
+	}
+	final, err := chatFormat(d)
+	if err != nil {
+		return err
+	}
+	final.Model, final.From = s.name, raw.Model
+	return in.ollama.create(ctx, final, step)
+}
+
+// handOver puts a file in Ollama's store. A download is linked, which saves a copy;
+// a user's own file is always copied, as it may change.
+func (in *installer) handOver(ctx context.Context, s source, f file, digest string) error {
+	if s.repo != "" {
+		_ = os.Link(s.path(f), filepath.Join(in.home.store(), "blobs", strings.Replace(digest, ":", "-", 1)))
+	}
+	content, err := os.Open(s.path(f))
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	return in.ollama.upload(ctx, digest, content)
+}
+
+const chatML = `{{- range .Messages }}<|im_start|>{{ .Role }}
+{{ .Content }}<|im_end|>
+{{ end }}<|im_start|>assistant
+`
+
+// chatFormat adds what Ollama does not work out for itself when it imports a model.
+func chatFormat(d details) (recipe, error) {
+	switch family := d.Details.Family; {
+	case slices.Contains(d.Capabilities, "embedding"):
+	case family == "qwen35" || family == "qwen35moe":
+		return recipe{Renderer: "qwen3.5", Parser: "qwen3.5", Parameters: map[string]any{"top_k": 20, "top_p": 0.95}}, nil
+	case strings.HasPrefix(family, "qwen"):
+		return recipe{Template: chatML, Parameters: map[string]any{"stop": []string{"<|im_start|>", "<|im_end|>"}}}, nil
+	case d.Template == "{{ .Prompt }}" && !slices.Contains(d.Capabilities, "tools"):
+		return recipe{}, errors.New("it has no chat template that Ollama knows; choose an instruction-tuned model, or import it with a Modelfile and use the ollama provider")
+	}
+	return recipe{}, nil
+}
+
+// sweep removes from the store what no model uses: the safetensors, the unquantised
+// conversion and whatever an interrupted import left. Ollama does so only when it starts.
+func sweep(store string) {
+	var manifests []byte
+	err := filepath.WalkDir(filepath.Join(store, "manifests"), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		manifests = append(manifests, data...)
+		return err
+	})
+	if err != nil {
+		return
+	}
+	for _, pattern := range []string{"blobs/*", "ollama-safetensors*"} {
+		paths, _ := fs.Glob(os.DirFS(store), pattern)
+		for _, path := range paths {
+			if digest := strings.Replace(filepath.Base(path), "-", ":", 1); !bytes.Contains(manifests, []byte(`"`+digest+`"`)) {
+				_ = os.RemoveAll(filepath.Join(store, path))
+			}
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package builtin
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/shirou/gopsutil/v4/cpu"
+	"github.com/shirou/gopsutil/v4/mem"
+)
+
+// device is somewhere that a model can run. Writing a token reads all the
+// weights once, so speed is about bandwidth divided by their size.
+type device struct {
+	memory    int64   // bytes that a model may take
+	bandwidth float64 // bytes a second
+}
+
+// Bandwidths in use, not at peak. docs/builtin.md says where each comes from.
+const (
+	coreBandwidth       = 6.5 * gb
+	mainBandwidth       = 30 * gb
+	integratedBandwidth = 40 * gb
+	m1Bandwidth         = 50 * gb
+	appleBandwidth      = 75 * gb
+	cardBandwidth       = 150 * gb
+)
+
+// thisMachine gives the CPU and the GPUs that the running Ollama can use.
+func thisMachine(h home) []device {
+	log, _ := os.ReadFile(h.log())
+	var memory int64
+	if m, err := mem.VirtualMemory(); err == nil {
+		memory = int64(m.Total)
+	}
+	cores := runtime.GOMAXPROCS(0) // respects a container's limits
+	if physical, _ := cpu.Counts(false); physical > 0 {
+		cores = min(cores, physical)
+	}
+	return devices(string(log), cores, memory)
+}
+
+var computeLine = regexp.MustCompile(`msg="inference compute".* library=(\S+).* total="([\d.]+) ([MG])iB"`)
+
+// devices reads Ollama's log, the one place where it tells which GPUs its build
+// can drive and how much memory a container allows.
+func devices(log string, cores int, memory int64) []device {
+	var found []device
+	for _, m := range computeLine.FindAllStringSubmatch(log, -1) {
+		line, library := m[0], strings.ToLower(m[1])
+		amount, _ := strconv.ParseFloat(m[2], 64)
+		total := int64(amount * map[string]float64{"M": 1 << 20, "G": 1 << 30}[m[3]])
+		switch {
+		case library == "cpu":
+			memory = total
+		case strings.Contains(line, `"Apple M1"`):
+			found = append(found, device{total, m1Bandwidth})
+		case library == "metal":
+			found = append(found, device{total, appleBandwidth})
+		case strings.Contains(line, "type=iGPU"):
+			found = append(found, device{total, integratedBandwidth})
+		default:
+			found = append(found, device{total, cardBandwidth})
+		}
+	}
+	// Half the memory is left for the editor, the compiler and the rest.
+	return append(found, device{memory / 2, min(float64(cores)*coreBandwidth, mainBandwidth)})
+}
+
+// objection says why c does not suit the machine, or is empty.
+func (c candidate) objection(machine []device) string {
+	var best float64
+	for _, d := range machine {
+		if c.memory <= d.memory {
+			best = max(best, d.bandwidth/float64(c.weights))
+		}
+	}
+	switch {
+	case best == 0:
+		return fmt.Sprintf("it needs %s of memory to itself", size(c.memory))
+	case best < c.speed:
+		return fmt.Sprintf("it would be slow here, at about %.0f tokens a second", best)
+	}
+	return ""
+}
+
+// threadLimit is the number of CPUs that this process is confined to, if that is fewer
+// than the machine's cores; else 0. Ollama counts the cores, and crawls when its
+// threads outnumber the CPUs that it may use.
+func threadLimit() int {
+	if cores, _ := cpu.Counts(false); runtime.GOMAXPROCS(0) < cores {
+		return runtime.GOMAXPROCS(0)
+	}
+	return 0
+}
