@@ -55,7 +55,7 @@ func (h hub) complete(ctx context.Context, address, path string, size int64, m *
 		if stalls++; stalls == maxStalls || errors.Is(err, errNotServed) {
 			return err
 		}
-		if err := sleep(ctx, time.Duration(stalls)*h.patience/300); err != nil {
+		if err := sleep(ctx, time.Duration(stalls)*h.pause); err != nil {
 			return err
 		}
 	}

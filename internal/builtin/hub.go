@@ -19,6 +19,7 @@ import (
 type hub struct {
 	endpoint, token string
 	patience        time.Duration // how long it may stay silent
+	pause           time.Duration // before asking again
 }
 
 func hubFromEnv() hub {
@@ -26,6 +27,7 @@ func hubFromEnv() hub {
 		endpoint: strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/"),
 		token:    strings.TrimSpace(os.Getenv("HF_TOKEN")),
 		patience: 5 * time.Minute, // a mirror may fetch a whole file before its first byte
+		pause:    time.Second,
 	}
 }
 

@@ -30,28 +30,23 @@ func (in *installer) importModel(ctx context.Context, s source, digests []string
 	defer sweep(in.home.store())
 
 	in.progress.say("Importing %s into Ollama", s.title)
-	raw := recipe{Model: s.name + ":raw", Files: map[string]string{}}
+	raw := recipe{Model: s.name + ":raw", Files: map[string]string{}, Quantize: s.quantisation()}
 	for i, f := range s.files {
 		if err := in.handOver(ctx, s, f, digests[i]); err != nil {
 			return err
 		}
 		raw.Files[f.Path] = digests[i]
 	}
-	if !isGGUF(s.files[0].Path) {
-		if raw.Quantize = s.quant; totalSize(s.files) >= quantiseFrom {
-			raw.Quantize = cmp.Or(s.quant, defaultQuant)
-		}
-	}
 	step := func(r reply) {
 		if r.Total > 0 {
 			r.Status += fmt.Sprintf(", %d%%", 100*r.Completed/r.Total)
 		}
-		in.progress.tick("Importing %s: %s", s.title, r.Status)
+		in.progress.tick("Importing %s: %s", s.title, strings.Split(r.Status, " sha256:")[0])
 	}
 	if err := in.ollama.create(ctx, raw, step); err != nil {
 		return fmt.Errorf("the import failed (a newer Ollama may know this model): %w", err)
 	}
-	defer func() { _ = in.ollama.remove(ctx, raw.Model) }()
+	defer func() { _ = in.ollama.remove(context.WithoutCancel(ctx), raw.Model) }()
 	d, err := in.ollama.show(ctx, raw.Model)
 	if err != nil {
 		return err
@@ -60,8 +55,22 @@ func (in *installer) importModel(ctx context.Context, s source, digests []string
 	if err != nil {
 		return err
 	}
+	if err := in.mendTokenizer(ctx, s, raw.Model, d); err != nil {
+		return err
+	}
 	final.Model, final.From = s.name, raw.Model
 	return in.ollama.create(ctx, final, step)
+}
+
+// quantisation is what Ollama should do to the weights; empty keeps them as they are.
+func (s source) quantisation() string {
+	switch {
+	case s.isGGUF():
+		return ""
+	case totalSize(s.files) < quantiseFrom:
+		return s.quant
+	}
+	return cmp.Or(s.quant, defaultQuant)
 }
 
 // handOver puts a file in Ollama's store. A download is linked, which saves a copy;
@@ -109,8 +118,8 @@ func sweep(store string) {
 		manifests = append(manifests, data...)
 		return err
 	})
-	if err != nil {
-		return
+	if err != nil || len(manifests) == 0 {
+		return // this store does not tell what is in use
 	}
 	for _, pattern := range []string{"blobs/*", "ollama-safetensors*"} {
 		paths, _ := fs.Glob(os.DirFS(store), pattern)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/gofrs/flock"
 	"github.com/shirou/gopsutil/v4/disk"
@@ -29,9 +28,9 @@ func (in *installer) provide(ctx context.Context, o Options) (name string, err e
 	case o.Model != "":
 		name, err = in.named(ctx, o.Model)
 	case o.Embedding:
-		name, err = in.best(ctx, embeddingModels, thisMachine(in.home))
+		name, err = in.best(ctx, embeddingModels, in.thisMachine(ctx))
 	default:
-		name, err = in.best(ctx, chatModels, thisMachine(in.home))
+		name, err = in.best(ctx, chatModels, in.thisMachine(ctx))
 	}
 	if err != nil {
 		return "", err
@@ -54,25 +53,18 @@ func (in *installer) named(ctx context.Context, model string) (string, error) {
 }
 
 // best takes the first installed model that suits the machine, or else installs the first that can be had.
-func (in *installer) best(ctx context.Context, list []candidate, machine []device) (string, error) {
+func (in *installer) best(ctx context.Context, list []candidate, m machine) (string, error) {
 	installed, err := in.ollama.installed(ctx)
 	if err != nil {
 		return "", err
 	}
-	// The last model is taken even on a machine that nothing suits.
-	objection := func(i int) string {
-		if i == len(list)-1 {
-			return ""
-		}
-		return list[i].objection(machine)
-	}
-	for i, c := range list {
-		if name := c.source().name; installed[name] && objection(i) == "" {
+	for _, c := range list {
+		if name := c.source().name; installed[name] && c.objection(m) == "" {
 			return name, nil
 		}
 	}
-	for i, c := range list {
-		reason := objection(i)
+	for _, c := range list {
+		reason := c.objection(m)
 		if reason == "" {
 			s := c.source()
 			err = in.install(ctx, s)
@@ -150,7 +142,7 @@ func (in *installer) planDownload(ctx context.Context, s *source) error {
 // While it converts safetensors, Ollama holds two more copies of them.
 func (s source) roomNeeded() int64 {
 	need := totalSize(s.files)
-	if !isGGUF(s.files[0].Path) {
+	if !s.isGGUF() {
 		need *= 3
 	}
 	for _, f := range s.files {
@@ -158,8 +150,6 @@ func (s source) roomNeeded() int64 {
 	}
 	return need
 }
-
-func (s source) path(f file) string { return filepath.Join(s.dir, f.Path) }
 
 // gather downloads or reads the model's files, and returns their digests in order.
 func (in *installer) gather(ctx context.Context, s source) ([]string, error) {

@@ -1,7 +1,7 @@
 package builtin
 
 import (
-	"fmt"
+	"context"
 	"os"
 	"regexp"
 	"runtime"
@@ -12,8 +12,13 @@ import (
 	"github.com/shirou/gopsutil/v4/mem"
 )
 
-// device is somewhere that a model can run. Writing a token reads all the
-// weights once, so speed is about bandwidth divided by their size.
+// machine is what decides which models can run.
+type machine struct {
+	devices []device
+	ollama  string // version
+}
+
+// device is a CPU or a GPU.
 type device struct {
 	memory    int64   // bytes that a model may take
 	bandwidth float64 // bytes a second
@@ -29,9 +34,8 @@ const (
 	cardBandwidth       = 150 * gb
 )
 
-// thisMachine gives the CPU and the GPUs that the running Ollama can use.
-func thisMachine(h home) []device {
-	log, _ := os.ReadFile(h.log())
+func (in *installer) thisMachine(ctx context.Context) machine {
+	log, _ := os.ReadFile(in.home.log())
 	var memory int64
 	if m, err := mem.VirtualMemory(); err == nil {
 		memory = int64(m.Total)
@@ -40,7 +44,7 @@ func thisMachine(h home) []device {
 	if physical, _ := cpu.Counts(false); physical > 0 {
 		cores = min(cores, physical)
 	}
-	return devices(string(log), cores, memory)
+	return machine{devices(string(log), cores, memory), in.ollama.version(ctx)}
 }
 
 var computeLine = regexp.MustCompile(`msg="inference compute".* library=(\S+).* total="([\d.]+) ([MG])iB"`)
@@ -68,23 +72,6 @@ func devices(log string, cores int, memory int64) []device {
 	}
 	// Half the memory is left for the editor, the compiler and the rest.
 	return append(found, device{memory / 2, min(float64(cores)*coreBandwidth, mainBandwidth)})
-}
-
-// objection says why c does not suit the machine, or is empty.
-func (c candidate) objection(machine []device) string {
-	var best float64
-	for _, d := range machine {
-		if c.memory <= d.memory {
-			best = max(best, d.bandwidth/float64(c.weights))
-		}
-	}
-	switch {
-	case best == 0:
-		return fmt.Sprintf("it needs %s of memory to itself", size(c.memory))
-	case best < c.speed:
-		return fmt.Sprintf("it would be slow here, at about %.0f tokens a second", best)
-	}
-	return ""
 }
 
 // threadLimit is the number of CPUs that this process is confined to, if that is fewer

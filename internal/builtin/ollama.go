@@ -29,6 +29,7 @@ type recipe struct {
 
 // details is what Ollama knows of a model.
 type details struct {
+	Modelfile    string
 	Template     string
 	Capabilities []string
 	Details      struct{ Family string }
@@ -40,14 +41,16 @@ type reply struct {
 	Completed, Total int64
 }
 
-func (o ollama) answers(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+// version is empty if the server does not answer.
+func (o ollama) version(ctx context.Context) string {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	var v struct{ Version string }
-	return o.call(ctx, http.MethodGet, "/api/version", nil, &v) == nil && v.Version != ""
+	_ = o.call(ctx, http.MethodGet, "/api/version", nil, &v)
+	return v.Version
 }
 
-// installed gives the set of models that have no tag of their own.
+// installed gives the set of models, named without the default tag.
 func (o ollama) installed(ctx context.Context) (map[string]bool, error) {
 	var tags struct{ Models []struct{ Name string } }
 	err := o.call(ctx, http.MethodGet, "/api/tags", nil, &tags)

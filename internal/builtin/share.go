@@ -50,7 +50,7 @@ func findOrStart(ctx context.Context, h home, program string) (string, error) {
 		switch {
 		case supervised(h):
 			address, _ := os.ReadFile(h.address())
-			if url := "http://" + string(address); ollama(url).answers(ctx) {
+			if url := "http://" + string(address); ollama(url).version(ctx) != "" {
 				return url, nil
 			}
 		case spawned:

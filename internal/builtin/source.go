@@ -25,6 +25,9 @@ type source struct {
 	files []file
 }
 
+func (s source) path(f file) string { return filepath.Join(s.dir, f.Path) }
+func (s source) isGGUF() bool       { return isGGUF(s.files[0].Path) }
+
 const defaultQuant = "q4_K_M"
 
 var repoPattern = regexp.MustCompile(`^(\w[\w.-]*/\w[\w.-]*)(?::(\w+))?$`)
