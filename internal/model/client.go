@@ -1,0 +1,144 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+)
+
+const defaultWindow = 16384
+
+// Client is a connection to one model. It is safe for concurrent use.
+type Client struct {
+	endpoint Endpoint
+	preset   Preset // without a name for an unknown server
+	base     *url.URL
+	local    bool
+	http     *http.Client
+	secrets  *strings.Replacer
+	facts    facts
+
+	mu      sync.Mutex
+	refused feature // what the server turned out not to take
+}
+
+// Info describes a Client's model. What discovery could not tell is assumed to work, until the
+// server refuses it.
+type Info struct {
+	Provider, BaseURL, Model              string
+	ContextWindow                         int
+	NativeTools, Reasoning, Images, Local bool
+}
+
+// Connect fills the endpoint from its preset, runs its key command and discovers what it can; a
+// failed discovery is no error. If no model is named, it picks one on a local server. With
+// offline, it refuses a host that is not on loopback or a private network.
+func Connect(ctx context.Context, e Endpoint, offline bool) (*Client, error) {
+	c, err := newClient(e)
+	if err != nil {
+		return nil, err
+	}
+	if offline {
+		c.http = offlineHTTP
+		if err := c.checkOffline(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := c.findKey(ctx); err != nil {
+		return nil, err
+	}
+	c.discover(ctx)
+	if offline && c.facts.remote {
+		return nil, fmt.Errorf("offline is on, and Ollama runs %s in its cloud: set model to a local one", c.endpoint.Model)
+	}
+	return c, ctx.Err()
+}
+
+func newClient(e Endpoint) (c *Client, err error) {
+	c = &Client{endpoint: e, http: onlineHTTP, secrets: strings.NewReplacer()}
+	if e.Provider == "" && e.BaseURL == "" {
+		return nil, errors.New("no model is set up: set provider or base_url")
+	}
+	if e.Provider != "" {
+		if c.preset, err = presetNamed(e.Provider); err != nil {
+			return nil, err
+		}
+	}
+	if c.base, err = c.preset.parseBase(cmp.Or(e.BaseURL, c.preset.address())); err != nil {
+		return nil, err
+	}
+	if e.Provider == "" {
+		c.preset = presetAt(c.base)
+	}
+	c.local = isNearby(c.base.Hostname())
+	return c, nil
+}
+
+// hosted reports whether the client talks to a hosted provider at its own address.
+func (c *Client) hosted() bool { return !c.preset.Local && c.preset.hosts(c.base) }
+
+func (c *Client) findKey(ctx context.Context) (err error) {
+	e := &c.endpoint
+	if e.APIKey == "" && e.APIKeyCommand != "" {
+		if e.APIKey, err = runKeyCommand(ctx, e.APIKeyCommand); err != nil {
+			return err
+		}
+	}
+	e.APIKey = strings.TrimSpace(cmp.Or(e.APIKey, os.Getenv(c.preset.KeyVariable)))
+	if e.APIKey == "" && c.hosted() && len(e.Headers) == 0 {
+		return fmt.Errorf("%s needs a key: set %s", c.preset.Name, c.keySettings())
+	}
+	if strings.ContainsFunc(e.APIKey, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return fmt.Errorf("the key holds a line break or another character that no key has: check %s", c.keySettings())
+	}
+	c.secrets = masker(*e, c.base)
+	return nil
+}
+
+func (c *Client) keySettings() string {
+	if c.preset.KeyVariable == "" {
+		return "api_key or api_key_command"
+	}
+	return c.preset.KeyVariable + ", api_key or api_key_command"
+}
+
+// Info describes the model, with what requests so far have shown.
+func (c *Client) Info() Info {
+	refused := c.refusals()
+	return Info{
+		Provider:      c.preset.Name,
+		BaseURL:       c.address(),
+		Model:         c.endpoint.Model,
+		ContextWindow: c.window(),
+		NativeTools:   c.nativeTools(refused),
+		Reasoning:     c.facts.reasoning,
+		Images:        c.seesImages(refused),
+		Local:         (c.local || c.preset.Local) && !c.facts.remote,
+	}
+}
+
+// address is the base URL without the parts that may hold a secret.
+func (c *Client) address() string { return c.base.Scheme + "://" + c.base.Host + c.base.Path }
+
+func (c *Client) window() int {
+	window := cmp.Or(c.endpoint.ContextWindow, c.facts.window, defaultWindow)
+	return min(window, cmp.Or(c.facts.windowLimit, window))
+}
+
+func (c *Client) nativeTools(refused feature) bool {
+	mode := c.endpoint.ToolMode
+	return mode == "native" || mode != "text" && !c.facts.noTools && refused&toolsFeature == 0
+}
+
+func (c *Client) seesImages(refused feature) bool {
+	return !c.facts.noImages && refused&imagesFeature == 0
+}
+
+// issuer names who may get a Replay back.
+func (c *Client) issuer() string { return c.address() + " " + c.endpoint.Model }

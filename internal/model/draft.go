@@ -1,0 +1,221 @@
+package model
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/agentls/agentls/internal/model/textcall"
+)
+
+// maxReply bounds the text, reasoning and arguments of one reply together.
+const maxReply = 16 << 20
+
+// Reasons to stop reading a reply that the server would go on with.
+var (
+	errInvented  = errors.New("the model made up a result")
+	errRunaway   = errors.New("the model's reasoning went on without end")
+	errCallLoops = errors.New("the model repeated itself inside a call")
+	errRepeats   = errors.New("the model repeated itself without end")
+	errTooLong   = errors.New("the reply passed 16 MB")
+)
+
+// A draft gathers a reply as a wire protocol decodes it.
+type draft struct {
+	on        func(Delta)
+	scanner   *textcall.Scanner
+	reasoning strings.Builder
+	calls     []*draftCall
+	replay    any
+	usage     Usage
+
+	finished, truncated bool
+	shown               bool // some of it has been passed on
+	stop                error
+
+	size, thought, maxThought int
+	loop                      loopDetector
+}
+
+type draftCall struct {
+	id, name  string
+	arguments strings.Builder
+}
+
+func newDraft(tools []textcall.Tool, window int, on func(Delta)) *draft {
+	const bytesPerToken = 4
+	d := &draft{on: on, maxThought: max(window, defaultWindow) * bytesPerToken}
+	d.scanner = textcall.NewScanner(tools, func(p textcall.Piece) {
+		if p.Restart {
+			on(Delta{Restart: true})
+		}
+		d.show(Delta{Reasoning: p.Reasoning})
+		d.show(Delta{Text: p.Text})
+	})
+	return d
+}
+
+func (d *draft) show(delta Delta) {
+	if delta != (Delta{}) {
+		d.shown = true
+		d.on(delta)
+	}
+}
+
+func (d *draft) addText(piece string) {
+	if piece == "" {
+		return
+	}
+	d.scanner.Write(piece)
+	switch {
+	case d.scanner.Thinking():
+		d.watchThought(piece)
+	case d.scanner.Invented(len(piece)):
+		d.stop = errInvented
+	case d.scanner.InCode():
+		d.watch(piece, codeLoop, errCallLoops)
+	default:
+		d.watch(piece, proseLoop, errRepeats)
+	}
+}
+
+func (d *draft) addReasoning(piece string) {
+	d.reasoning.WriteString(piece)
+	d.show(Delta{Reasoning: piece})
+	d.watchThought(piece)
+}
+
+func (d *draft) addCall(id, name string) *draftCall {
+	const overhead = 1 << 10 // so that an endless run of empty calls meets the limit too
+	call := &draftCall{id: id, name: name}
+	d.calls, d.size = append(d.calls, call), d.size+overhead
+	return call
+}
+
+func (d *draft) addArguments(call *draftCall, piece string) {
+	call.arguments.WriteString(piece)
+	d.watch(piece, codeLoop, errCallLoops)
+}
+
+func (d *draft) watchThought(piece string) {
+	d.watch(piece, proseLoop, errRunaway)
+	if d.thought += len(piece); d.thought > d.maxThought {
+		d.stop = errRunaway
+	}
+}
+
+func (d *draft) watch(piece string, span int, reason error) {
+	if d.size += len(piece); d.size > maxReply {
+		d.stop = errTooLong
+	} else if d.loop.stuck(piece, span) {
+		d.stop = reason
+	}
+}
+
+// ended judges the error that ended a stream. Once the model has finished, only usage can be lost.
+func (d *draft) ended(err error) error {
+	_, broken := errors.AsType[*brokenError](err)
+	switch {
+	case d.finished && (broken || errors.Is(err, io.EOF)):
+		return nil
+	case errors.Is(err, io.EOF):
+		return errUnfinished
+	}
+	return err
+}
+
+// finish makes the reply. Its call ids differ from all in history.
+func (d *draft) finish(history []Message, issuer string) (Reply, error) {
+	parsed := d.scanner.Close()
+	reply := Reply{Usage: d.usage, Truncated: d.truncated || d.stop != nil && d.stop != errInvented}
+	reply.Message = Message{
+		Role: Assistant, Text: parsed.Text, Reasoning: joinText(strings.TrimSpace(d.reasoning.String()), parsed.Reasoning),
+		Calls: d.nativeCalls(reply.Truncated),
+	}
+	for _, c := range parsed.Calls {
+		call := newCall("", c.Name, c.Arguments, c.Err)
+		if c.Err != nil && !errors.Is(c.Err, textcall.ErrCut) {
+			call.Fault += " The form is " + textcall.Form
+		}
+		if !slices.ContainsFunc(reply.Calls, call.repeats) {
+			reply.Calls = append(reply.Calls, call)
+		}
+	}
+	switch {
+	case d.stop == errCallLoops && len(reply.Calls) == 0:
+		return Reply{}, errRepeats
+	case d.stop == errRepeats, d.stop == errTooLong:
+		return Reply{}, d.stop
+	case d.stop == errRunaway, d.stop == errCallLoops:
+		d.on(Delta{Notice: fmt.Sprintf("The reply was cut short: %s.", d.stop)})
+	}
+	assignIDs(reply.Calls, history)
+	if d.replay != nil {
+		data, err := encode(d.replay)
+		if err != nil {
+			return Reply{}, err
+		}
+		reply.Replay = &Replay{Issuer: issuer, Data: data}
+	}
+	return reply, nil
+}
+
+func (d *draft) nativeCalls(truncated bool) (calls []Call) {
+	for i, c := range d.calls {
+		objects, err := textcall.Arguments(c.arguments.String())
+		if truncated && i == len(d.calls)-1 && c.arguments.Len() == 0 {
+			err = textcall.ErrCut
+		}
+		if err != nil {
+			calls = append(calls, newCall(c.id, c.name, nil, err))
+			continue
+		}
+		for _, arguments := range objects {
+			calls = append(calls, newCall(c.id, c.name, arguments, nil))
+		}
+	}
+	return calls
+}
+
+func newCall(id, name string, arguments json.RawMessage, fault error) Call {
+	call := Call{ID: id, Name: safeName(name), Arguments: json.RawMessage("{}")}
+	switch {
+	case errors.Is(fault, textcall.ErrCut):
+		call.Fault = "The call was cut off before its end, so nothing ran. Send it again, in several smaller calls if it was long."
+	case fault != nil:
+		call.Fault = fmt.Sprintf("The call did not run, because %s. Send it again as valid JSON.", fault)
+	default:
+		call.Arguments = arguments
+	}
+	return call
+}
+
+// repeats reports whether two calls ask for the same. Small models write a call twice, and some
+// servers both parse a call and leave it in the text.
+func (c Call) repeats(other Call) bool {
+	if c.Name != other.Name || c.Fault != other.Fault {
+		return false
+	}
+	var a, b bytes.Buffer
+	return json.Compact(&a, c.Arguments) == nil && json.Compact(&b, other.Arguments) == nil && bytes.Equal(a.Bytes(), b.Bytes())
+}
+
+// assignIDs keeps each id that every provider would accept, and replaces the others.
+func assignIDs(calls []Call, history []Message) {
+	const longestID = 40
+	taken := map[string]bool{"": true}
+	for _, m := range history {
+		taken[m.CallID] = true
+	}
+	for i, call := range calls {
+		if taken[call.ID] || len(call.ID) > longestID || notInNames.MatchString(call.ID) {
+			calls[i].ID = rand.Text()[:9]
+		}
+		taken[calls[i].ID] = true
+	}
+}

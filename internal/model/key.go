@@ -1,0 +1,67 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+// runKeyCommand returns the first line that the command prints, as password managers put notes
+// after it. The command has a minute, since it may wait for the user to unlock something.
+func runKeyCommand(ctx context.Context, command string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	shell, flag := "sh", "-c"
+	if runtime.GOOS == "windows" {
+		shell, flag = "cmd", "/C"
+	}
+	cmd := exec.CommandContext(ctx, shell, flag, command)
+	cmd.WaitDelay = time.Second
+	var complaint strings.Builder
+	cmd.Stderr = &complaint
+	output, err := cmd.Output()
+	key, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(string(output), "\ufeff")), "\n")
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		said := masker(Endpoint{APIKey: strings.TrimSpace(key)}, &url.URL{}).Replace(complaint.String())
+		return "", fmt.Errorf("api_key_command failed (%w): %s", cmp.Or(ctx.Err(), err), cmp.Or(oneLine(said), "try it in a terminal"))
+	}
+	if key == "" {
+		return "", errors.New("api_key_command printed nothing: it must print the key")
+	}
+	return key, nil
+}
+
+var secretName = regexp.MustCompile(`(?i)key|token|auth|secret|cookie|password|sig`)
+
+// masker hides the key, and whatever looks like one in the headers or the address.
+func masker(e Endpoint, base *url.URL) *strings.Replacer {
+	const shortestSecret = 5 // anything shorter is a placeholder, and would match ordinary text
+	password, _ := base.User.Password()
+	secrets := []string{e.APIKey, password}
+	for name, value := range e.Headers {
+		if secretName.MatchString(name) {
+			secrets = append(secrets, value[strings.LastIndexByte(value, ' ')+1:])
+		}
+	}
+	for name, values := range base.Query() {
+		if secretName.MatchString(name) {
+			secrets = append(secrets, values...)
+		}
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	var pairs []string
+	for _, secret := range secrets {
+		if len(secret) >= shortestSecret {
+			pairs = append(pairs, secret, "***")
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}

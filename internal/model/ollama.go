@@ -1,0 +1,168 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/agentls/agentls/internal/model/textcall"
+)
+
+type ollamaMessage struct {
+	Role       string       `json:"role"`
+	Content    string       `json:"content"`
+	Thinking   string       `json:"thinking,omitempty"`
+	Images     [][]byte     `json:"images,omitempty"`
+	ToolCalls  []ollamaCall `json:"tool_calls,omitempty"`
+	ToolName   string       `json:"tool_name,omitempty"`
+	ToolCallID string       `json:"tool_call_id,omitempty"`
+}
+
+type ollamaCall struct {
+	ID       string `json:"id,omitempty"`
+	Function struct {
+		Name      string          `json:"name"`
+		Arguments json.RawMessage `json:"arguments"`
+	} `json:"function"`
+}
+
+// askOllama speaks Ollama's own API, the only one in which the context window can be set.
+func (c *Client) askOllama(ctx context.Context, p *prompt, out *draft) error {
+	options := map[string]any{"num_ctx": c.window()}
+	if temperature := c.temperature(p); temperature != nil {
+		options["temperature"] = *temperature
+	}
+	request := map[string]any{
+		"model": c.endpoint.Model, "messages": ollamaMessages(p), "options": options, "stream": true,
+		"truncate": false, "shift": false, // or it drops the start of a long prompt without a word
+	}
+	if len(p.tools) > 0 {
+		request["tools"] = functionTools(p.tools)
+	}
+	if len(p.mustCall) > 0 && p.use(formatFeature) {
+		request["format"] = textcall.CallSchema(p.mustCall)
+	}
+	if effort := c.effort(p); effort == "none" {
+		request["think"] = false
+	} else if effort != "" {
+		request["think"] = effort
+	}
+	body, err := c.openStream(ctx, "api/chat", request, p.trace)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	return readOllama(body, out)
+}
+
+func ollamaMessages(p *prompt) []ollamaMessage {
+	out := make([]ollamaMessage, 0, len(p.messages)+1)
+	if p.system != "" {
+		out = append(out, ollamaMessage{Role: "system", Content: p.system})
+	}
+	names := map[string]string{}
+	for _, m := range imagesAfterResults(p.messages) {
+		message := ollamaMessage{Role: string(m.Role), Content: m.Text, ToolCallID: m.CallID, ToolName: names[m.CallID]}
+		for _, image := range m.Images {
+			message.Images = append(message.Images, image.Data)
+		}
+		for _, call := range m.Calls {
+			sent := ollamaCall{ID: call.ID}
+			sent.Function.Name, sent.Function.Arguments = call.Name, call.Arguments
+			message.ToolCalls, message.Thinking, names[call.ID] = append(message.ToolCalls, sent), m.Reasoning, call.Name
+		}
+		out = append(out, message)
+	}
+	return out
+}
+
+func readOllama(body io.Reader, out *draft) error {
+	type line struct {
+		Message    ollamaMessage
+		Done       bool
+		DoneReason string `json:"done_reason"`
+		Input      int    `json:"prompt_eval_count"`
+		Output     int    `json:"eval_count"`
+	}
+	return decodeEach(newEvents(body).next, out, func(l line) error {
+		out.addReasoning(l.Message.Thinking)
+		out.addText(l.Message.Content)
+		for _, call := range l.Message.ToolCalls {
+			out.addArguments(out.addCall(call.ID, call.Function.Name), string(call.Function.Arguments))
+		}
+		if l.Done {
+			out.finished, out.truncated, out.usage = true, l.DoneReason == "length", Usage{Input: l.Input, Output: l.Output}
+		}
+		return nil
+	})
+}
+
+type ollamaList struct {
+	Models []struct {
+		Name    string
+		Context int `json:"context_length"`
+	}
+}
+
+// ollamaModels lists the models, newest first.
+func (c *Client) ollamaModels(ctx context.Context) (models []listing, err error) {
+	var list ollamaList
+	err = c.fetch(ctx, "api/tags", nil, &list)
+	for _, m := range list.Models {
+		models = append(models, listing{id: m.Name})
+	}
+	return models, err
+}
+
+// discoverOllama describes the named model. With none named it takes a chat model that runs on
+// this machine, by preference one that is loaded and one that has tools.
+func (c *Client) discoverOllama(ctx context.Context) (string, facts) {
+	var running ollamaList
+	_ = c.fetch(ctx, "api/ps", nil, &running) // without it, no model counts as loaded
+	models := []listing{{id: c.endpoint.Model}}
+	if c.endpoint.Model == "" {
+		const mostCompared = 12
+		models, _ = c.ollamaModels(ctx)
+		models = models[:min(len(models), mostCompared)]
+	}
+	for i := range models {
+		m := &models[i]
+		c.showOllama(ctx, m)
+		for _, r := range running.Models {
+			if r.Name == m.id || r.Name == m.id+":latest" {
+				m.loaded, m.window = true, max(m.window, r.Context)
+			}
+		}
+	}
+	return c.choose(models)
+}
+
+var ollamaWindow = regexp.MustCompile(`(?m)^num_ctx\s+(\d+)`)
+
+func (c *Client) showOllama(ctx context.Context, m *listing) {
+	var shown struct {
+		Capabilities []string
+		Parameters   string
+		Info         map[string]any `json:"model_info"`
+		RemoteHost   string         `json:"remote_host"`
+	}
+	_ = c.fetch(ctx, "api/show", map[string]string{"model": m.id}, &shown) // the defaults then stand
+	lacks := func(name string) bool { return shown.Capabilities != nil && !slices.Contains(shown.Capabilities, name) }
+	limit, _ := shown.Info[stringOf(shown.Info["general.architecture"])+".context_length"].(float64)
+	m.facts = facts{
+		window: defaultWindow, windowLimit: int(limit), remote: shown.RemoteHost != "",
+		noChat: lacks("completion"), noTools: lacks("tools"), noImages: lacks("vision"),
+		reasoning: slices.Contains(shown.Capabilities, "thinking"),
+	}
+	if set := ollamaWindow.FindStringSubmatch(shown.Parameters); set != nil {
+		window, _ := strconv.Atoi(set[1])
+		m.window = max(m.window, window)
+	}
+	if m.remote { // no memory of the user's is at stake
+		m.window = cmp.Or(m.windowLimit, m.window)
+	}
+}
