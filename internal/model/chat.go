@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -59,8 +60,10 @@ func (c *Client) ask(ctx context.Context, p *prompt, on func(Delta)) (reply Repl
 		err = c.askChat(ctx, p, out)
 	case ollamaWire:
 		err = c.askOllama(ctx, p, out)
-	default:
-		err = fmt.Errorf("this protocol is not supported yet")
+	case anthropicWire:
+		err = c.askAnthropic(ctx, p, out)
+	case responsesWire:
+		err = c.askResponses(ctx, p, out)
 	}
 	if err == nil {
 		reply, err = out.finish(p.messages, c.issuer())
@@ -69,6 +72,16 @@ func (c *Client) ask(ctx context.Context, p *prompt, on func(Delta)) (reply Repl
 		on(Delta{Restart: true})
 	}
 	return reply, err
+}
+
+// stream posts a request and decodes its reply into out.
+func (c *Client) stream(ctx context.Context, path string, request any, p *prompt, out *draft, read func(io.Reader, *draft) error) error {
+	body, err := c.openStream(ctx, path, request, p.trace)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	return read(body, out)
 }
 
 // A prompt is a Request as this server can take it.
@@ -91,6 +104,11 @@ func (p *prompt) use(f feature) bool {
 	}
 	p.used |= f
 	return true
+}
+
+// forceCall reports whether to demand a native call.
+func (p *prompt) forceCall() bool {
+	return len(p.mustCall) > 0 && len(p.tools) > 0 && p.use(forceFeature)
 }
 
 func (c *Client) prepare(r Request) *prompt {
@@ -136,12 +154,11 @@ func (c *Client) chooseWire(p *prompt) wire {
 	return chatWire
 }
 
-// temperature is the setting, if there is one and the server takes it.
-func (c *Client) temperature(p *prompt) *float64 {
-	if c.endpoint.Temperature == nil || !p.use(temperatureFeature) {
-		return nil
+// addTemperature adds the setting, if there is one and the server takes it.
+func (c *Client) addTemperature(fields map[string]any, p *prompt) {
+	if c.endpoint.Temperature != nil && p.use(temperatureFeature) {
+		fields["temperature"] = *c.endpoint.Temperature
 	}
-	return c.endpoint.Temperature
 }
 
 // effort is the setting, if there is one and the server takes it.

@@ -23,7 +23,7 @@ type facts struct {
 
 	noChat, noTools, noImages bool
 	reasoning                 bool
-	adaptive                  bool // Anthropic's adaptive thinking
+	thinkingBudget            bool // it is an older Claude, which takes a number of tokens to think
 	remote                    bool // a local server passes it on to a cloud
 }
 
@@ -189,8 +189,8 @@ func (m listedModel) facts() facts {
 		noTools:   isFalse(can.Tools) || m.Parameters != nil && !slices.Contains(m.Parameters, "tools"),
 		noImages: isFalse(can.Vision) || isFalse(can.ImageInput.Supported) ||
 			m.Architecture.Inputs != nil && !slices.Contains(m.Architecture.Inputs, "image"),
-		reasoning: can.Thinking.Supported || slices.Contains(m.Parameters, "reasoning"),
-		adaptive:  can.Thinking.Types.Adaptive.Supported,
+		reasoning:      can.Thinking.Supported || slices.Contains(m.Parameters, "reasoning"),
+		thinkingBudget: can.Thinking.Supported && !can.Thinking.Types.Adaptive.Supported,
 	}
 }
 

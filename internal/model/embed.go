@@ -34,21 +34,21 @@ func (c *Client) embedBatch(ctx context.Context, texts []string) ([][]float32, e
 	if c.preset.wire == ollamaWire {
 		path = "api/embed"
 	}
-	type item struct {
+	type entry struct {
 		Index     int
 		Embedding []float32
 	}
 	var answer struct {
 		Embeddings [][]float32 // Ollama
-		Data       []item
+		Data       []entry
 	}
 	if err := c.fetch(ctx, path, map[string]any{"model": c.endpoint.Model, "input": texts}, &answer); err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(answer.Data, func(a, b item) int { return a.Index - b.Index })
+	slices.SortStableFunc(answer.Data, func(a, b entry) int { return a.Index - b.Index })
 	vectors := answer.Embeddings
-	for _, item := range answer.Data {
-		vectors = append(vectors, item.Embedding)
+	for _, e := range answer.Data {
+		vectors = append(vectors, e.Embedding)
 	}
 	if len(vectors) != len(texts) || slices.ContainsFunc(vectors, func(v []float32) bool { return len(v) == 0 }) {
 		return nil, fmt.Errorf("%s gave no vector for some of %d texts", c.endpoint.Model, len(texts))

@@ -19,6 +19,7 @@ const (
 	temperatureFeature
 	effortFeature
 	replayFeature
+	cacheFeature
 	summaryFeature   // summaries of reasoning
 	chatFeature      // chat completions, where Responses can stand in
 	responsesFeature // Responses, where chat completions can stand in
@@ -37,6 +38,7 @@ var fallbacks = []struct {
 }{
 	{chatFeature, anyOf(`v1/responses`, `responses api`, `tools with reasoning_effort`), ""},
 	{summaryFeature, anyOf(`reasoning\.summary`, `reasoning summaries`), ""},
+	{cacheFeature, anyOf(`cache_control`), ""},
 	{forceFeature, anyOf(`tool.choice`), ""},
 	{toolsFeature, noToolsSigns, "The server takes no native tools, so the model will write its calls as text."},
 	{formatFeature, anyOf(`format`, `schema`, `grammar`), ""},

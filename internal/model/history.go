@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -122,14 +121,6 @@ func joinText(a, b string) string {
 		return a + b
 	}
 	return a + "\n\n" + b
-}
-
-// replayed decodes what the endpoint asked to get back with a message.
-func replayed[T any](m Message) (data T) {
-	if m.Replay != nil {
-		_ = json.Unmarshal(m.Replay.Data, &data) // another protocol's data is simply not sent
-	}
-	return data
 }
 
 var notInNames = regexp.MustCompile(`[^a-zA-Z0-9_-]`)

@@ -33,9 +33,7 @@ type ollamaCall struct {
 // askOllama speaks Ollama's own API, the only one in which the context window can be set.
 func (c *Client) askOllama(ctx context.Context, p *prompt, out *draft) error {
 	options := map[string]any{"num_ctx": c.window()}
-	if temperature := c.temperature(p); temperature != nil {
-		options["temperature"] = *temperature
-	}
+	c.addTemperature(options, p)
 	request := map[string]any{
 		"model": c.endpoint.Model, "messages": ollamaMessages(p), "options": options, "stream": true,
 		"truncate": false, "shift": false, // or it drops the start of a long prompt without a word
@@ -51,12 +49,7 @@ func (c *Client) askOllama(ctx context.Context, p *prompt, out *draft) error {
 	} else if effort != "" {
 		request["think"] = effort
 	}
-	body, err := c.openStream(ctx, "api/chat", request, p.trace)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	return readOllama(body, out)
+	return c.stream(ctx, "api/chat", request, p, out, readOllama)
 }
 
 func ollamaMessages(p *prompt) []ollamaMessage {

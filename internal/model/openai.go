@@ -20,8 +20,9 @@ import (
 // askChat speaks OpenAI's chat completions.
 func (c *Client) askChat(ctx context.Context, p *prompt, out *draft) error {
 	fields := map[string]any{"model": c.endpoint.Model, "messages": c.chatMessages(p)}
-	if temperature := c.temperature(p); temperature != nil {
-		fields["temperature"] = *temperature
+	c.addTemperature(fields, p)
+	if c.preset.Name == "openrouter" && strings.HasPrefix(c.endpoint.Model, "anthropic/") && p.use(cacheFeature) {
+		fields["cache_control"] = cacheMark // these models cache only when asked
 	}
 	return readChat(ctx, c.chatRequest(p), out, func(request map[string]any) (io.ReadCloser, error) {
 		maps.Copy(request, fields)
@@ -40,12 +41,9 @@ func (c *Client) chatRequest(p *prompt) openai.ChatCompletionRequest {
 		request.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
 	switch {
-	case len(p.mustCall) == 0:
-	case len(p.tools) > 0:
-		if p.use(forceFeature) {
-			request.ToolChoice = "required"
-		}
-	case (c.local || c.preset.Local) && p.use(formatFeature):
+	case p.forceCall():
+		request.ToolChoice = "required"
+	case len(p.mustCall) > 0 && len(p.tools) == 0 && (c.local || c.preset.Local) && p.use(formatFeature):
 		request.ResponseFormat = &openai.ChatCompletionResponseFormat{
 			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
 			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "tool_call", Schema: textcall.CallSchema(p.mustCall)},
