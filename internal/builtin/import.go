@@ -97,7 +97,7 @@ func chatFormat(d details) (recipe, error) {
 	switch family := d.Details.Family; {
 	case slices.Contains(d.Capabilities, "embedding"):
 	case family == "qwen35" || family == "qwen35moe":
-		return recipe{Renderer: "qwen3.5", Parser: "qwen3.5", Parameters: map[string]any{"top_k": 20, "top_p": 0.95}}, nil
+		return recipe{Renderer: "qwen3.5", Parser: "qwen3.5", Parameters: map[string]any{"temperature": 0.6, "top_k": 20, "top_p": 0.95}}, nil
 	case strings.HasPrefix(family, "qwen"):
 		return recipe{Template: chatML, Parameters: map[string]any{"stop": []string{"<|im_start|>", "<|im_end|>"}}}, nil
 	case d.Template == "{{ .Prompt }}" && !slices.Contains(d.Capabilities, "tools"):

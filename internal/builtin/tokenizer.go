@@ -67,7 +67,7 @@ func splitsLikeSmolLM(tokenizerPath string) bool {
 	return len(steps) == 2 && steps[0].Type == "Digits" && steps[1].Type == "ByteLevel"
 }
 
-// The GGUF format: https://github.com/ggml-org/ggml/blob/master/docs/gguf.md
+// From the GGUF format: two types of value, and the alignment that Ollama writes.
 const (
 	ggufString    = 8
 	ggufArray     = 9
