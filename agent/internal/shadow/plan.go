@@ -1,0 +1,89 @@
+package shadow
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// A plan tells the launcher what to run, and what the command may reach.
+type plan struct {
+	Sandbox string
+	Line    string
+	Dir     string
+	Env     []string
+	Network bool
+	MaxABI  int // of Landlock, to use
+
+	Hidden   []string // unreadable
+	Readable []string // even if under a hidden path
+	Writable []string // likewise
+
+	Overlays []overlay // mounted first
+	Binds    []bind    // then these, in order
+}
+
+// An overlay shows Lower beneath Upper, at Upper's path.
+type overlay struct {
+	Lower, Upper, Work string
+	IfRefused          fallback
+}
+
+type fallback int
+
+const (
+	giveUp fallback = iota
+	leaveEmpty
+	showReadOnly
+)
+
+type bind struct {
+	From, To string
+	Writable bool
+}
+
+// maxLandlockABI is the newest version of Landlock whose rights are used.
+var maxLandlockABI = 9
+
+func (m *mirror) plan(c Command, box sandbox, given *survey) (plan, error) {
+	p := plan{Sandbox: box.name, Line: m.toMirror(c.Line), Dir: m.toMirror(m.root), Network: c.Network, MaxABI: maxLandlockABI}
+	p.Env = append(m.environment(c.Secrets), "PWD="+p.Dir)
+	p.Hidden = slices.DeleteFunc(privatePaths(), func(name string) bool { return within(m.root, name) })
+	if err := realFolder(m.dir.path(tempDir)); err != nil {
+		return p, err
+	}
+	if m.AtRoot {
+		return p, m.planMounts(&p, given)
+	}
+	return p, m.planAccess(&p, given)
+}
+
+// planAccess sends tools to folders of the mirror's own, for a sandbox that can only allow or deny.
+// The project is hidden: it holds excluded files, and a check must fail rather than load unstaged code.
+func (m *mirror) planAccess(p *plan, given *survey) error {
+	temp, cache := m.dir.path(tempDir), m.dir.path("cache")
+	p.Env = append(p.Env, "TMPDIR="+temp, "TMP="+temp, "TEMP="+temp, "GIT_CEILING_DIRECTORIES="+string(m.dir))
+	p.Hidden = append(p.Hidden, m.root)
+	p.Writable = []string{m.tree, temp, cache}
+	for _, dir := range given.objects {
+		p.Readable = append(p.Readable, m.lender(dir))
+	}
+	if p.Network {
+		p.Writable = append(p.Writable, slices.DeleteFunc(packageStores(), func(dir string) bool {
+			return within(dir, m.root) || within(m.root, dir)
+		})...)
+	}
+	if err := realFolder(cache); err != nil || p.Sandbox == unconfined || p.Sandbox == job {
+		return err // Where nothing bars writing, the user's own caches serve.
+	}
+	for _, name := range cachedStores {
+		for _, store := range existing(filepath.Join(userCache(), name)) {
+			_ = os.Symlink(store, filepath.Join(cache, name)) // It may be there from the last command.
+		}
+	}
+	p.Env = append(p.Env, "XDG_CACHE_HOME="+cache)
+	for variable, name := range cacheVariables {
+		p.Env = append(p.Env, variable+"="+filepath.Join(cache, name))
+	}
+	return nil
+}

@@ -1,0 +1,136 @@
+package shadow
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+// A size is an amount of files.
+type size struct{ files, bytes int64 }
+
+var (
+	// An ignored folder beyond layerSize becomes a layer. A smaller one is copied, so that rm -r can remove it.
+	layerSize = size{1_000, 32 << 20}
+	// Neither a project nor, without layers, an ignored folder is copied beyond copyLimit.
+	copyLimit = size{500_000, 4 << 30}
+)
+
+func (s size) exceeds(limit size) bool { return s.files > limit.files || s.bytes > limit.bytes }
+
+func (s size) String() string { return fmt.Sprintf("%d files or %d MB", s.files, s.bytes>>20) }
+
+// A source is a path of the project that the mirror should have.
+type source struct {
+	name  string
+	kind  kind
+	stamp stamp
+}
+
+// A survey lists what a command is to be given.
+type survey struct {
+	ctx     context.Context
+	mirror  *mirror
+	filter  filter
+	rules   *workspace.Ignores
+	sources []source // each folder before its contents
+	layers  []string // ignored folders that are mounted, not copied
+	objects []string // git's object folders that are borrowed, not copied
+	hidden  []string
+	notes   []string
+}
+
+func (m *mirror) survey(ctx context.Context, c Command) (*survey, error) {
+	s := &survey{ctx: ctx, mirror: m, filter: newFilter(m.root, c.Exclude), rules: workspace.NewIgnores(m.root)}
+	if _, err := os.Stat(m.root); err != nil {
+		return nil, err
+	}
+	if !s.add(".", tracked, &size{}, copyLimit) && ctx.Err() == nil {
+		return nil, fmt.Errorf("it has over %v that are not ignored; list what commands do not need in .gitignore or the setting exclude", copyLimit)
+	}
+	return s, ctx.Err()
+}
+
+// add lists a folder's contents. It gives up, with false, once the total exceeds the limit.
+func (s *survey) add(dir string, parent kind, total *size, limit size) bool {
+	children, _ := list(filepath.Join(s.mirror.root, dir)) // What the user cannot read, a command could not either.
+	for _, child := range children {
+		src := source{join(dir, child.Name()), parent, stampOf(child)}
+		if src.stamp.Mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
+			continue
+		}
+		if s.filter.hides(src.name, child.IsDir()) {
+			s.hidden = append(s.hidden, src.name)
+			continue
+		}
+		if parent == tracked && isIgnored(s.rules, src.name, child.IsDir()) {
+			src.kind = ignored
+		}
+		if src.kind != parent && src.stamp.Size > copyLimit.bytes/4 {
+			s.leaveOut(src.name)
+			continue
+		}
+		s.sources = append(s.sources, src)
+		switch {
+		case src.kind != parent && child.IsDir():
+			s.addIgnored(src.name)
+		case child.IsDir() && isGit(dir) && isObjectStore(src.name):
+			s.borrow(src.name)
+		case child.IsDir():
+			if !s.add(src.name, parent, total, limit) {
+				return false
+			}
+		case src.kind == parent:
+			total.files++
+			total.bytes += src.stamp.Size
+		}
+		if total.exceeds(limit) {
+			return false
+		}
+	}
+	return s.ctx.Err() == nil
+}
+
+func (s *survey) addIgnored(dir string) {
+	m, listed, hidden := s.mirror, len(s.sources), len(s.hidden)
+	layered := m.Layered && !isGit(dir)
+	limit := copyLimit
+	if layered {
+		limit = layerSize
+	}
+	if _, known := m.Layers[dir]; !known && s.add(dir, ignored, &size{}, limit) {
+		return
+	}
+	s.sources, s.hidden = s.sources[:listed], s.hidden[:hidden]
+	if layered {
+		s.layers = append(s.layers, dir)
+	} else {
+		s.sources = s.sources[:listed-1]
+		s.leaveOut(dir)
+	}
+}
+
+func (s *survey) leaveOut(name string) {
+	s.notes = append(s.notes, fmt.Sprintf("%q is too large to copy, so the command ran without it.", name))
+}
+
+// isObjectStore tells git's folder of that name from a branch's.
+func isObjectStore(name string) bool {
+	return path.Base(name) == "objects" && !slices.ContainsFunc([]string{"refs", "logs"}, func(dir string) bool {
+		return hasElement(name, dir)
+	})
+}
+
+func (s *survey) borrow(dir string) {
+	if s.mirror.Layered {
+		s.layers = append(s.layers, dir)
+	} else {
+		s.objects = append(s.objects, dir)
+	}
+}

@@ -1,0 +1,301 @@
+package shadow
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"time"
+
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+const maxTextSize = 8 << 20 // of a file whose change can join a proposal
+
+// prepare brings the tree to the state that the command is to see.
+func (m *mirror) prepare(ctx context.Context, c Command, box sandbox) (*survey, error) {
+	atRoot := box.name == namespaces
+	if layered := atRoot && !m.NoLayers; m.AtRoot != atRoot || m.Layered != layered {
+		m.AtRoot, m.Layered = atRoot, layered
+		if err := m.wipe(); err != nil {
+			return nil, err
+		}
+	}
+	if m.Session != c.Session && m.Session != "" {
+		if err := m.reset(); err != nil {
+			return nil, err
+		}
+	}
+	m.Session, m.unsaved = c.Session, m.unsaved || m.Session != c.Session
+	s, err := m.survey(ctx, c)
+	if err == nil {
+		err = m.sync(ctx, c, s)
+	}
+	if err != nil && ctx.Err() != nil {
+		_ = m.save() // So that the next command goes on from here.
+	}
+	return s, err
+}
+
+func (m *mirror) sync(ctx context.Context, c Command, s *survey) error {
+	first := len(m.Entries) == 0
+	overlay, err := m.resolveOverlay(c.Overlay, s.filter)
+	if err != nil {
+		return err
+	}
+	whiteouts, err := m.syncLayers(s)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(m.prune(s, overlay, whiteouts), m.compactBases()); err != nil {
+		return err
+	}
+	for _, src := range s.sources {
+		_, covered := overlay[src.name]
+		if e := m.Entries[src.name]; covered || e.Source == src.stamp && e.Kind == src.kind {
+			continue
+		}
+		if err := errors.Join(ctx.Err(), m.copy(src, s, first)); err != nil {
+			return err
+		}
+	}
+	for name, raw := range overlay {
+		if raw != nil {
+			err = m.stage(name, raw, c.Moved[name], s.rules)
+		} else if m.inLayer(name) {
+			whiteouts = append(whiteouts, name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, name := range whiteouts {
+		if err := m.whiteOut(name); err != nil {
+			return err
+		}
+	}
+	return m.syncGit(ctx, s)
+}
+
+// resolveOverlay names each file by its real path, and turns those that must be hidden into deletions.
+func (m *mirror) resolveOverlay(overlay map[string][]byte, f filter) (map[string][]byte, error) {
+	resolved := make(map[string][]byte, len(overlay))
+	for name, raw := range overlay {
+		if !filepath.IsLocal(name) || path.Clean(name) != name || name == "." {
+			return nil, fmt.Errorf("%q is not a path inside the project", name)
+		}
+		if full, err := filepath.EvalSymlinks(filepath.Join(m.root, name)); err == nil && raw != nil {
+			if !within(m.root, full) {
+				continue
+			}
+			name = filepath.ToSlash(full[len(m.root)+1:])
+		}
+		if f.hides(name, false) || workspace.IsPrivateKey(head(raw)) {
+			raw = nil
+		}
+		resolved[name] = raw
+	}
+	return resolved, nil
+}
+
+// prune removes what the project no longer has.
+func (m *mirror) prune(s *survey, overlay map[string][]byte, whiteouts []string) error {
+	wanted := make(map[string]bool, len(s.sources))
+	for _, src := range s.sources {
+		wanted[src.name] = true
+	}
+	for _, name := range whiteouts {
+		wanted[name] = true
+	}
+	for name, raw := range overlay {
+		wanted[name] = raw != nil
+		for dir := path.Dir(name); raw != nil && dir != "."; dir = path.Dir(dir) {
+			wanted[dir] = true
+		}
+	}
+	for name, e := range m.Entries {
+		if want, stated := wanted[name]; !want && (stated || e.Kind != leftover) {
+			m.forget(name)
+			if err := m.remove(name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// copy brings one path over from the project. An ignored file keeps its time, and so does any at the first sync.
+// Later ones get the current time, or make and cargo would keep what they built from a dropped edit.
+func (m *mirror) copy(src source, s *survey, first bool) error {
+	e := entry{Kind: src.kind, Source: src.stamp, Copy: src.stamp}
+	when := time.Unix(0, src.stamp.Modified)
+	if src.kind == tracked && !first {
+		when = time.Now()
+	}
+	var err error
+	switch {
+	case src.stamp.Mode.IsDir():
+		m.record(src.name, e)
+		return m.makeFolder(src.name)
+	case src.stamp.Mode&fs.ModeSymlink != 0:
+		e.Copy, err = m.copyLink(src.name)
+	default:
+		err = m.copyFile(src, &e, when)
+	}
+	if errors.Is(err, errWithheld) {
+		s.hidden = append(s.hidden, src.name)
+		m.forget(src.name)
+		return m.remove(src.name)
+	}
+	if err != nil {
+		return err
+	}
+	if !src.stamp.settledAt(time.Now()) {
+		e.Source.Changed = unsettled
+	}
+	m.record(src.name, e)
+	return nil
+}
+
+// errWithheld marks a private key, or a file that cannot be read or has just gone.
+var errWithheld = errors.New("file withheld")
+
+func (m *mirror) copyLink(name string) (stamp, error) {
+	target, err := os.Readlink(filepath.Join(m.root, name))
+	if err != nil {
+		return stamp{}, errWithheld
+	}
+	if err := m.vacate(name); err != nil {
+		return stamp{}, err
+	}
+	if err := os.Symlink(m.linkTarget(name, target), filepath.Join(m.tree, name)); err != nil {
+		return stamp{}, errWithheld // Windows lets few users make links.
+	}
+	return m.stat(name)
+}
+
+func (m *mirror) copyFile(src source, e *entry, when time.Time) error {
+	file, err := os.Open(filepath.Join(m.root, src.name))
+	if err != nil {
+		return errWithheld
+	}
+	defer file.Close()
+	if src.stamp.Size > maxTextSize {
+		e.Copy, err = m.write(src.name, file, src.stamp.Mode, when)
+		return err
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, src.stamp.Size+bytes.MinRead))
+	if _, err := buffer.ReadFrom(file); err != nil {
+		return errWithheld
+	}
+	raw := buffer.Bytes()
+	if !isInstalled(src.name) && workspace.IsPrivateKey(head(raw)) {
+		return errWithheld
+	}
+	if src.kind == ignored && namesProject(src.name) && isText(raw) {
+		raw = []byte(m.toMirror(string(raw)))
+	}
+	return m.put(src.name, raw, e, when)
+}
+
+// stage writes an unsaved or staged file. Its time is renewed for every command, or a build that the user
+// made since would pass for a build of this text.
+func (m *mirror) stage(name string, raw []byte, movedFrom string, rules *workspace.Ignores) error {
+	if movedFrom == "" {
+		movedFrom = name
+	}
+	e := entry{Source: stamp{Mode: 0o644, Changed: staged}}
+	if info, err := os.Stat(filepath.Join(m.root, movedFrom)); err == nil && info.Mode().IsRegular() {
+		e.Source.Mode = info.Mode()
+	}
+	if rules.Match(name, false) {
+		e.Kind = ignored
+	}
+	if err := m.put(name, raw, &e, time.Now()); err != nil {
+		return err
+	}
+	err := m.files.Chtimes(name, time.Time{}, time.Now())
+	if err == nil {
+		e.Copy, err = m.stat(name)
+	}
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if old, known := m.Entries[dir]; !known || !old.Copy.Mode.IsDir() {
+			m.record(dir, entry{Kind: e.Kind, Copy: stamp{Mode: fs.ModeDir}})
+		}
+	}
+	m.record(name, e)
+	return err
+}
+
+// put makes a file hold raw, and fills in e. A file that already does is left alone.
+func (m *mirror) put(name string, raw []byte, e *entry, when time.Time) (err error) {
+	old := m.Entries[name]
+	e.Sum = sha256.Sum256(raw)
+	if e.Sum == old.Sum {
+		e.Base = old.Base
+	}
+	if e.Kind == tracked && !e.Base.Kept && isText(raw) {
+		if e.Base, err = m.keepBase(raw); err != nil {
+			return err
+		}
+	}
+	if e.Sum == old.Sum && (e.Source.Mode == old.Source.Mode || old.Source.Mode == 0) {
+		now, err := m.stat(name)
+		commandsOwn := e.Kind == ignored && old.Source.Modified == e.Source.Modified && e.Source.Changed != staged
+		if commandsOwn || err == nil && now == old.Copy && !old.Altered {
+			e.Copy, e.Altered = old.Copy, old.Altered
+			return nil
+		}
+	}
+	if last := time.Unix(0, old.Copy.Modified); path.Ext(name) == ".py" && old.Copy.Size == int64(len(raw)) && last.Unix() == when.Unix() {
+		when = last.Truncate(time.Second).Add(time.Second) // Python trusts its bytecode by the size and the second.
+		time.Sleep(time.Until(when))
+	}
+	e.Copy, err = m.write(name, bytes.NewReader(raw), e.Source.Mode, when)
+	return err
+}
+
+func (m *mirror) vacate(name string) error {
+	if err := m.makeFolder(path.Dir(name)); err != nil {
+		return err
+	}
+	return m.remove(name)
+}
+
+func (m *mirror) write(name string, content io.Reader, mode fs.FileMode, when time.Time) (stamp, error) {
+	if err := m.vacate(name); err != nil {
+		return stamp{}, err
+	}
+	full := filepath.Join(m.tree, name)
+	file, err := os.OpenFile(full, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return stamp{}, err
+	}
+	_, err = io.Copy(file, content)
+	if err := errors.Join(err, file.Chmod(mode.Perm()), file.Close(), os.Chtimes(full, time.Time{}, when)); err != nil {
+		return stamp{}, err
+	}
+	return m.stat(name)
+}
+
+func (m *mirror) stat(name string) (stamp, error) {
+	if !m.isFolder(path.Dir(name)) {
+		return stamp{}, fs.ErrNotExist
+	}
+	info, err := os.Lstat(filepath.Join(m.tree, name))
+	if err != nil {
+		return stamp{}, err
+	}
+	return stampOf(info), nil
+}
+
+// head decodes as much of a file as tells its kind.
+func head(raw []byte) string { return workspace.Decode(raw[:min(len(raw), 8000)]) }
+
+func isText(raw []byte) bool { return len(raw) <= maxTextSize && !workspace.IsBinary(head(raw)) }
