@@ -93,7 +93,7 @@ func (d *anthropicDecoder) stop(b *openBlock) {
 		}
 		d.layout.addCall()
 	case b.Type == "text":
-		d.layout.addText()
+		d.layout.addText("")
 	case b.Type == "redacted_thinking":
 		d.layout.keep(b.block, d.out)
 	case b.Signature != "": // thinking without one is refused

@@ -1,13 +1,9 @@
 package model
 
 import (
-	"bytes"
-	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/agentls/agentls/internal/model/textcall"
@@ -35,6 +31,7 @@ type draft struct {
 	usage     Usage
 
 	finished, truncated bool
+	trustDone           bool // the server gives no finish reasons
 	shown               bool // some of it has been passed on
 	stop                error
 
@@ -121,7 +118,7 @@ func (d *draft) watch(piece string, span int, reason error) {
 func (d *draft) ended(err error) error {
 	_, broken := errors.AsType[*brokenError](err)
 	switch {
-	case d.finished && (broken || errors.Is(err, io.EOF)):
+	case d.finished && (broken || errors.Is(err, io.EOF)), d.trustDone && errors.Is(err, errDone):
 		return nil
 	case errors.Is(err, io.EOF):
 		return errUnfinished
@@ -135,16 +132,7 @@ func (d *draft) finish(history []Message, issuer string) (Reply, error) {
 	reply := Reply{Usage: d.usage, Truncated: d.truncated || d.stop != nil && d.stop != errInvented}
 	reply.Message = Message{
 		Role: Assistant, Text: parsed.Text, Reasoning: joinText(strings.TrimSpace(d.reasoning.String()), parsed.Reasoning),
-		Calls: d.nativeCalls(reply.Truncated),
-	}
-	for _, c := range parsed.Calls {
-		call := newCall("", c.Name, c.Arguments, c.Err)
-		if c.Err != nil && !errors.Is(c.Err, textcall.ErrCut) {
-			call.Fault += " The form is " + textcall.Form
-		}
-		if !slices.ContainsFunc(reply.Calls, call.repeats) {
-			reply.Calls = append(reply.Calls, call)
-		}
+		Calls: withTextCalls(nativeCalls(d.calls, reply.Truncated), parsed.Calls),
 	}
 	switch {
 	case d.stop == errCallLoops && len(reply.Calls) == 0:
@@ -163,59 +151,4 @@ func (d *draft) finish(history []Message, issuer string) (Reply, error) {
 		reply.Replay = &Replay{Issuer: issuer, Data: data}
 	}
 	return reply, nil
-}
-
-func (d *draft) nativeCalls(truncated bool) (calls []Call) {
-	for i, c := range d.calls {
-		objects, err := textcall.Arguments(c.arguments.String())
-		if truncated && i == len(d.calls)-1 && c.arguments.Len() == 0 {
-			err = textcall.ErrCut
-		}
-		if err != nil {
-			calls = append(calls, newCall(c.id, c.name, nil, err))
-			continue
-		}
-		for _, arguments := range objects {
-			calls = append(calls, newCall(c.id, c.name, arguments, nil))
-		}
-	}
-	return calls
-}
-
-func newCall(id, name string, arguments json.RawMessage, fault error) Call {
-	call := Call{ID: id, Name: safeName(name), Arguments: json.RawMessage("{}")}
-	switch {
-	case errors.Is(fault, textcall.ErrCut):
-		call.Fault = "The call was cut off before its end, so nothing ran. Send it again, in several smaller calls if it was long."
-	case fault != nil:
-		call.Fault = fmt.Sprintf("The call did not run, because %s. Send it again as valid JSON.", fault)
-	default:
-		call.Arguments = arguments
-	}
-	return call
-}
-
-// repeats reports whether two calls ask for the same. Small models write a call twice, and some
-// servers both parse a call and leave it in the text.
-func (c Call) repeats(other Call) bool {
-	if c.Name != other.Name || c.Fault != other.Fault {
-		return false
-	}
-	var a, b bytes.Buffer
-	return json.Compact(&a, c.Arguments) == nil && json.Compact(&b, other.Arguments) == nil && bytes.Equal(a.Bytes(), b.Bytes())
-}
-
-// assignIDs keeps each id that every provider would accept, and replaces the others.
-func assignIDs(calls []Call, history []Message) {
-	const longestID = 40
-	taken := map[string]bool{"": true}
-	for _, m := range history {
-		taken[m.CallID] = true
-	}
-	for i, call := range calls {
-		if taken[call.ID] || len(call.ID) > longestID || notInNames.MatchString(call.ID) {
-			calls[i].ID = rand.Text()[:9]
-		}
-		taken[calls[i].ID] = true
-	}
 }

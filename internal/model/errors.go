@@ -103,10 +103,11 @@ var (
 		`(\d+) maximum`, `tokens allowed \((\d+)`, `must be <= (\d+)`, `limit:? (?:of )?(\d+)`,
 	)
 	noCreditSigns = anyOf(
-		`insufficient_quota`, `credit balance is too low`, `billing_error`, `spend_limit_reached`, `limit: 0\b`, `per ?day`,
+		`insufficient_quota`, `credit balance is too low`, `billing_error`, `spend_limit_reached`, `limit: 0\b`, `per.?day`,
 	)
 	badKeySigns  = anyOf(`authentication_error`, `invalid.api.key`, `api.key.(not.valid|invalid)`)
 	noModelSigns = anyOf(`model_not_found`, `model.{0,80}(not found|not exist)`, `(invalid|unknown|not a valid) model`, `"model: `)
+	noPathSigns  = anyOf(`unexpected endpoint`)
 	badCallSigns = anyOf(`tool_use_failed`, `error parsing tool call`, `failed to parse tool call`)
 )
 
@@ -173,7 +174,7 @@ func (c *Client) fix(e *serverError) string {
 			return "check model and base_url, which usually ends in /v1"
 		}
 		return "check model and base_url"
-	case e.passing():
+	case e.passing(), e.status == http.StatusTooManyRequests, e.status > http.StatusInternalServerError:
 		return "try again later, or set model to another one"
 	}
 	return "check model and its settings with `agentls doctor`"

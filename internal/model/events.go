@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strings"
 )
 
 // events reads the JSON objects of a reply, whether they come as server-sent events, one to a
@@ -22,7 +23,12 @@ func newEvents(r io.Reader) *events {
 	return &events{lines: lines}
 }
 
-var errUnfinished = &brokenError{errors.New("the reply ended before it was complete")}
+var (
+	errUnfinished = &brokenError{errors.New("the reply ended before it was complete")}
+	// errDone is the mark that ends a stream of chat completions. It is an error only if no finish
+	// reason came before it.
+	errDone = &brokenError{errors.New("the reply ended with no finish reason")}
+)
 
 // next returns the next object, or io.EOF. An object that reports an error is returned as one.
 func (e *events) next() ([]byte, error) {
@@ -37,21 +43,29 @@ func (e *events) next() ([]byte, error) {
 		case "data", "error": // llama.cpp has sent errors in a field of that name
 			line, e.begun = bytes.TrimSpace(value), true
 		}
-		if string(line) == "[DONE]" {
-			break
+		if string(line) == "[DONE]" && len(data) == 0 {
+			return nil, errDone
 		}
 		data = append(data, line...)
 		// The end of the object ends the event, as some servers send no blank line.
 		if e.begun && !bytes.HasSuffix(data, []byte("}")) && !bytes.HasSuffix(data, []byte("]")) || !json.Valid(data) {
 			continue
 		}
-		e.begun = true
 		if string(field) == "error" || reportsError(data) {
-			return nil, newServerError(0, nil, data)
+			return nil, e.report(data)
 		}
+		e.begun = true
 		return data, nil
 	}
 	return nil, e.end(data)
+}
+
+func (e *events) report(data []byte) error {
+	report := newServerError(0, nil, data)
+	if !e.begun && report.says(noPathSigns) { // LM Studio answers any path with 200
+		report.status = http.StatusOK
+	}
+	return report
 }
 
 func (e *events) end(leftover []byte) error {
@@ -60,7 +74,7 @@ func (e *events) end(leftover []byte) error {
 		return e.lines.Err()
 	case len(leftover) == 0:
 		return io.EOF
-	case e.begun || leftover[0] == '{':
+	case e.begun, leftover[0] == '{', strings.HasPrefix("data", string(leftover)), strings.HasPrefix("event", string(leftover)):
 		return errUnfinished
 	}
 	return newServerError(http.StatusOK, nil, leftover)

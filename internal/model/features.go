@@ -20,6 +20,8 @@ const (
 	effortFeature
 	replayFeature
 	cacheFeature
+	systemFeature    // a message with the system role
+	finishFeature    // a finish reason in each reply
 	summaryFeature   // summaries of reasoning
 	chatFeature      // chat completions, where Responses can stand in
 	responsesFeature // Responses, where chat completions can stand in
@@ -27,7 +29,8 @@ const (
 
 var noToolsSigns = anyOf(
 	`(does not|doesn't) support (tools|tool use|tool call|function call)`, `support tool use`, `enable-auto-tool-choice`,
-	`unsupported param\w*: .?tools`, `tools param requires`, `(tools?|function)( calling| use)?\W* (is|are) not (supported|enabled)`,
+	`unsupported param\w*: .?tools`, `tools param requires`, `roles must alternate`,
+	`(tools?|function)( calling| use)?\W* (is|are) not (supported|enabled)`,
 )
 
 // fallbacks are tried in order: the first whose feature was used and whose signs show is taken.
@@ -39,9 +42,10 @@ var fallbacks = []struct {
 	{chatFeature, anyOf(`v1/responses`, `responses api`, `tools with reasoning_effort`), ""},
 	{summaryFeature, anyOf(`reasoning\.summary`, `reasoning summaries`), ""},
 	{cacheFeature, anyOf(`cache_control`), ""},
+	{systemFeature, anyOf(`system (role|messages?) (is |are )?not supported`, `developer instruction is not enabled`, `only user and assistant roles`), ""},
 	{forceFeature, anyOf(`tool.choice`), ""},
 	{toolsFeature, noToolsSigns, "The server takes no native tools, so the model will write its calls as text."},
-	{formatFeature, anyOf(`format`, `schema`, `grammar`), ""},
+	{formatFeature, anyOf(`\bformat`, `response_format`, `schema`, `grammar`), ""},
 	{usageFeature, anyOf(`stream_options`, `include_usage`), ""},
 	{temperatureFeature, anyOf(`temperature`), "The model takes no temperature, so that setting is ignored."},
 	{
@@ -50,7 +54,7 @@ var fallbacks = []struct {
 		"",
 	},
 	{effortFeature, anyOf(`effort`, `support thinking`, `think value`, `thinking\.type`, `adaptive`), "The model does not take this reasoning_effort, so that setting is ignored."},
-	{imagesFeature, anyOf(`image`, `vision`, `multi-?modal`), noImagesNotice},
+	{imagesFeature, anyOf(`image`, `\bvision`, `multi-?modal`), noImagesNotice},
 }
 
 const noImagesNotice = "This model cannot see images, so they were left out."

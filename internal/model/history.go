@@ -1,8 +1,6 @@
 package model
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -121,12 +119,4 @@ func joinText(a, b string) string {
 		return a + b
 	}
 	return a + "\n\n" + b
-}
-
-var notInNames = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
-
-// safeName makes a name that every provider accepts in a history.
-func safeName(name string) string {
-	name = notInNames.ReplaceAllString(strings.TrimPrefix(strings.TrimSpace(name), "functions."), "_")
-	return cmp.Or(name[:min(len(name), 64)], "unnamed")
 }

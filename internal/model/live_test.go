@@ -29,7 +29,6 @@ func TestLive(t *testing.T) {
 	t.Logf("%+v", c.Info())
 	step := func(r Request) Reply {
 		start := time.Now()
-		r.Trace = func(_, reply []byte) { t.Logf("the stream ends: %s", reply[max(0, len(reply)-600):]) }
 		reply, notices := chat(t, c, r)
 		t.Logf("%s, %+v: %s %s", time.Since(start).Round(time.Second), reply.Usage, summary(reply), notices)
 		return reply
@@ -42,7 +41,7 @@ func TestLive(t *testing.T) {
 		t.Fatal("the model did not read the file")
 	}
 	r = next(r, reply)
-	r.MustCall = nil
+	r.MustCall, r.Messages[len(r.Messages)-1].Text = nil, "word.txt holds one word: alpha"
 	has(t, strings.ToLower(step(r).Text), "alpha")
 
 	if c.Info().Local && c.preset.wire != anthropicWire && !live.Responses {

@@ -27,14 +27,16 @@ func newHTTP(offline bool) *http.Client {
 	transport.DialContext = dialer.DialContext
 	if offline {
 		transport.Proxy = nil // a proxy nearby could reach anything
-		dialer.Control = func(_, address string, _ syscall.RawConn) error {
-			if target, err := netip.ParseAddrPort(address); err != nil || !isPrivate(target.Addr()) {
-				return errOffline
-			}
-			return nil
-		}
+		dialer.Control = dialOnlyPrivate
 	}
 	return &http.Client{Transport: transport, CheckRedirect: stayOnHost}
+}
+
+func dialOnlyPrivate(_, address string, _ syscall.RawConn) error {
+	if target, err := netip.ParseAddrPort(address); err != nil || !isPrivate(target.Addr()) {
+		return errOffline
+	}
+	return nil
 }
 
 // stayOnHost keeps keys and code from following a redirect to a server that the user did not choose.

@@ -18,12 +18,13 @@ func replayed[T any](m Message) (data T) {
 type layout[T any] []slot[T]
 
 type slot[T any] struct {
-	Reasoning *T   `json:"reasoning,omitempty"`
-	Text      bool `json:"text,omitempty"` // with neither, the next call
+	Reasoning *T     `json:"reasoning,omitempty"`
+	Text      bool   `json:"text,omitempty"`  // with neither, the next call
+	Phase     string `json:"phase,omitempty"` // OpenAI's word for what the text was: commentary or the answer
 }
 
-func (l *layout[T]) addText() { *l = append(*l, slot[T]{Text: true}) }
-func (l *layout[T]) addCall() { *l = append(*l, slot[T]{}) }
+func (l *layout[T]) addText(phase string) { *l = append(*l, slot[T]{Text: true, Phase: phase}) }
+func (l *layout[T]) addCall()             { *l = append(*l, slot[T]{}) }
 
 func (l *layout[T]) keep(reasoning T, out *draft) {
 	*l = append(*l, slot[T]{Reasoning: &reasoning})

@@ -14,6 +14,7 @@ type item struct {
 	Type      string          `json:"type"`
 	Role      Role            `json:"role,omitempty"`
 	Content   any             `json:"content,omitempty"`
+	Phase     string          `json:"phase,omitempty"`
 	CallID    string          `json:"call_id,omitempty"`
 	Name      string          `json:"name,omitempty"`
 	Arguments string          `json:"arguments,omitempty"`
@@ -65,6 +66,9 @@ func responsesInput(messages []Message) (items []item) {
 			var text, calls []item
 			if m.Text != "" {
 				text = []item{{Type: "message", Role: Assistant, Content: []map[string]string{{"type": "output_text", "text": m.Text}}}}
+				for _, s := range replayed[layout[item]](m) {
+					text[0].Phase = cmp.Or(s.Phase, text[0].Phase)
+				}
 			}
 			for _, call := range m.Calls {
 				calls = append(calls, item{Type: "function_call", CallID: call.ID, Name: call.Name, Arguments: string(call.Arguments)})
@@ -147,7 +151,7 @@ func (d *responsesDecoder) add(e responsesEvent) error {
 func (d *responsesDecoder) done(it item) {
 	switch {
 	case it.Type == "message":
-		d.layout.addText()
+		d.layout.addText(it.Phase)
 	case it.Type == "function_call":
 		i := slices.IndexFunc(d.out.calls, func(c *draftCall) bool { return c.id == it.CallID })
 		if i < 0 {

@@ -123,6 +123,9 @@ func decodeCalls(value json.RawMessage, depth int) (calls []Call) {
 	if json.Unmarshal(fields[key], &name) != nil || name == "" {
 		return []Call{{Err: errors.New(`it has no "name"`)}}
 	}
+	if fields["description"] != nil && fields["arguments"] == nil {
+		return []Call{{Err: errors.New("it describes a tool instead of calling it")}}
+	}
 	arguments := firstOf(fields, "arguments", "parameters", "args", "input")
 	if arguments == "" && len(fields) > 1 {
 		return []Call{{Name: name, Err: errors.New(`it has no "arguments"`)}}

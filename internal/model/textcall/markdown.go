@@ -115,7 +115,11 @@ func (s *Scanner) mayBeJSONCall(text string) bool {
 // onlyJSONCalls parses text that holds calls to tools on offer and nothing else, but for a
 // made-up result. It returns nil for any other text.
 func (s *Scanner) onlyJSONCalls(text string) []Call {
+	if s.pos < s.notCalls {
+		return nil
+	}
 	calls, rest := s.jsonCalls(text)
+	s.notCalls = s.pos + len(text) - len(rest)
 	for _, c := range calls {
 		if s.tool(c.Name) == nil {
 			return nil

@@ -27,6 +27,7 @@ func Instructions(tools []Tool) string {
 		b.WriteString("\n")
 	}
 	b.WriteString("\nTo use a tool, write this and stop. Its result comes in the next message.\n" + Form)
+	b.WriteString("\nWhen you need no more results, answer in plain text.")
 	return b.String()
 }
 

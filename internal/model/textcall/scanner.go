@@ -4,9 +4,7 @@ package textcall
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
-	"unicode"
 )
 
 // Tool is a tool on offer. Schema is a JSON Schema of type object.
@@ -34,15 +32,6 @@ type Result struct {
 	Calls           []Call
 }
 
-var (
-	thinkOpeners = []string{"<think>", "<thinking>", "[THINK]"}
-	thinkClosers = []string{"</think>", "</thinking>", "[/THINK]"}
-	resultTags   = []string{"<tool_result", "<tool_response", "<function_results", "[TOOL_RESULT", "<|tool_response", "<｜tool▁output"}
-
-	// exampleLead matches a line that announces an illustration.
-	exampleLead = regexp.MustCompile(`(?i)\b(examples?|for instance|such as|would|could|looks? like|syntax|format is)\b[^.!?]*$|\be\.g\.[,:]?$`)
-)
-
 // A Scanner takes a reply apart as it streams. It passes text on as soon as it cannot be markup,
 // and holds back all that follows the start of a call until Close.
 type Scanner struct {
@@ -58,7 +47,10 @@ type Scanner struct {
 	fence     string // inside a code block: its opening run
 	quoted    bool   // on a line that starts with ">"
 	indented  bool   // the line has only blanks so far
+	mentioned bool   // the answer holds a tag that opens reasoning
+	notCalls  int    // JSON before this position was tried, and is no call
 	text      []byte
+	solid     int // the length of text without its final white space
 	reasoning []byte
 	calls     []Call
 	invented  bool // a made-up result was met, and the rest is void
@@ -84,7 +76,7 @@ func (s *Scanner) Write(piece string) {
 func (s *Scanner) Close() Result {
 	s.final = true
 	s.advance()
-	return Result{Text: strings.TrimSpace(string(s.text)), Reasoning: strings.TrimSpace(string(s.reasoning)), Calls: s.calls}
+	return Result{Text: string(s.text[:s.solid]), Reasoning: strings.TrimSpace(string(s.reasoning)), Calls: s.calls}
 }
 
 // Thinking reports whether the reply is inside reasoning tags.
@@ -154,107 +146,11 @@ func (s *Scanner) keep(text string) int {
 		if !blank || len(s.text) > 0 {
 			s.text = append(s.text, c)
 		}
+		if !blank {
+			s.solid = len(s.text)
+		}
 	}
 	return len(text)
-}
-
-func (s *Scanner) think(rest string) int {
-	switch {
-	case strings.HasPrefix(rest, s.closer):
-		n := len(s.closer)
-		s.closer, s.thought = "", true
-		return n
-	case s.mayBecome(rest, s.closer):
-		return 0
-	}
-	s.reasoning = append(s.reasoning, rest[0])
-	return 1
-}
-
-// thinkTag accepts an opener only at the start. A closer alone means that the chat template
-// wrote the opener, so all that came before it was reasoning.
-func (s *Scanner) thinkTag(rest string) (int, bool) {
-	if rest[0] != '<' && rest[0] != '[' || s.inQuotes() {
-		return 0, false
-	}
-	for i, opener := range thinkOpeners {
-		closer := thinkClosers[i]
-		switch {
-		case s.mayBecome(rest, opener, closer):
-			return 0, true
-		case strings.HasPrefix(rest, opener) && len(s.text) == 0:
-			s.closer = closer
-			return len(opener), true
-		case strings.HasPrefix(rest, closer):
-			return s.loneCloser(opener, closer, rest[len(closer):])
-		}
-	}
-	return 0, false
-}
-
-func (s *Scanner) loneCloser(opener, closer, after string) (int, bool) {
-	last := strings.TrimSpace(after) == ""
-	if last && !s.final {
-		return 0, true
-	}
-	inSentence := !s.indented && s.previous() == ' ' && !last && after[0] != '\n' && after[0] != '\r'
-	if inSentence || strings.Contains(string(s.text), opener) {
-		return 0, false
-	}
-	if !last || !s.thought {
-		s.reasoning = append(s.reasoning, s.text...)
-		s.restart = s.restart || s.sentText > 0
-		s.text, s.calls, s.sentText, s.thought, s.indented = nil, nil, 0, true, true
-	}
-	return len(closer), true
-}
-
-// call consumes a call, or the made-up result of one.
-func (s *Scanner) call(rest string) (int, bool) {
-	if len(s.tools) == 0 || s.inQuotes() {
-		return 0, false
-	}
-	if len(s.calls) > 0 && prefix(rest, resultTags) != "" {
-		s.invented = true
-		return len(rest), true
-	}
-	if stray := prefix(rest, strayTags); stray != "" && (len(s.calls) > 0 || s.indented) {
-		return len(stray), true
-	}
-	for _, f := range forms {
-		if f.opener[0] != rest[0] || f.ownLine && !s.indented {
-			continue
-		}
-		if !s.final && (s.mayBecome(rest, f.opener) || strings.HasPrefix(rest, f.opener)) {
-			return 0, true
-		}
-		if body, ok := strings.CutPrefix(rest, f.opener); ok && !s.announcedAsExample() {
-			if calls, after := f.parse(s, body); len(calls) > 0 {
-				s.calls = append(s.calls, calls...)
-				return len(rest) - len(after), true
-			}
-		}
-	}
-	if s.mayBecome(rest, strayTags...) {
-		return 0, true
-	}
-	return s.bareJSON(rest)
-}
-
-func (s *Scanner) previous() byte {
-	if s.pos == 0 {
-		return '\n'
-	}
-	return s.input.String()[s.pos-1]
-}
-
-func (s *Scanner) inQuotes() bool {
-	return s.quoted || !s.indented && (s.previous() == '"' || s.previous() == '\'')
-}
-
-func (s *Scanner) announcedAsExample() bool {
-	lead := strings.TrimSpace(string(s.text[max(0, len(s.text)-lookahead):]))
-	return exampleLead.MatchString(lead[strings.LastIndexByte(lead, '\n')+1:])
 }
 
 // mayBecome reports whether rest is the unfinished start of one of the tags.
@@ -270,11 +166,11 @@ func (s *Scanner) mayBecome(rest string, tags ...string) bool {
 // flush passes on what is new. White space at the end of the answer waits for what follows it.
 func (s *Scanner) flush() {
 	piece := Piece{
-		Text:      strings.TrimRightFunc(string(s.text[s.sentText:]), unicode.IsSpace),
+		Text:      string(s.text[s.sentText:s.solid]),
 		Reasoning: string(s.reasoning[s.sentReasoning:]),
 		Restart:   s.restart,
 	}
-	s.sentText, s.sentReasoning, s.restart = s.sentText+len(piece.Text), len(s.reasoning), false
+	s.sentText, s.sentReasoning, s.restart = s.solid, len(s.reasoning), false
 	if piece != (Piece{}) {
 		s.emit(piece)
 	}
