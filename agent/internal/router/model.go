@@ -8,24 +8,30 @@ import (
 	"time"
 )
 
-// patience is how long a task waits for the model's verdict.
-const patience = 5 * time.Second
+const (
+	patience = 5 * time.Second // for the model's verdict
+	maxAsked = 300             // bytes of the prompt sent; a local model may read only 30 tokens a second
+	maxReply = 80              // bytes; a longer reply answers the prompt instead of labelling it
+)
 
 // instructions never vary, so a server keeps them in its cache.
-const instructions = `Label the message with one word.
-chat: a question, explanation or small talk
-code: asks for one code change or snippet
-plan: asks for a plan or work in several steps`
+const instructions = `Label the message. Reply with one word: chat, code or plan.
+chat: question, opinion, small talk
+code: wants one edit, fix or snippet
+plan: wants a plan or a big project`
 
 var routeName = regexp.MustCompile(`\b(chat|code|plan)\b`)
 
 // byModel reports the one route that the model's reply names.
-func byModel(ctx context.Context, prompt string, ask func(context.Context, string, string) (string, error)) (Route, bool) {
+func byModel(ctx context.Context, text string, ask func(context.Context, string, string) (string, error)) (Route, bool) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	reply, err := ask(ctx, instructions, prompt)
+	reply, err := ask(ctx, instructions, "Message: "+ends(text, maxAsked)+"\nLabel:")
+	if err != nil || len(strings.TrimSpace(reply)) > maxReply {
+		return "", false
+	}
 	named := slices.Compact(routeName.FindAllString(strings.ToLower(reply), -1))
-	if err != nil || len(named) != 1 {
+	if len(named) != 1 {
 		return "", false
 	}
 	return Route(named[0]), true

@@ -25,8 +25,12 @@ type Verdict struct {
 // prompt and one user text to a model and returns the reply. A slow or garbled reply, or a nil ask,
 // gives the default.
 func Decide(ctx context.Context, prompt string, ask func(ctx context.Context, system, user string) (string, error)) Verdict {
-	if ask != nil {
-		if route, ok := byModel(ctx, prompt, ask); ok {
+	text := prose(prompt)
+	if route, ok := byRule(text); ok {
+		return Verdict{route, "rule"}
+	}
+	if ask != nil && text != "" {
+		if route, ok := byModel(ctx, text, ask); ok {
 			return Verdict{route, "model"}
 		}
 	}
