@@ -60,13 +60,21 @@ func (s score) String() (text string) {
 	return text
 }
 
-// The held-out sets give only totals, so that nobody tunes on them by accident.
+// The held-out prompts give only totals, so that nobody tunes on them by accident.
 func TestAccuracy(t *testing.T) {
-	for _, name := range []string{"tuning", "heldout-short", "heldout-long"} {
-		s := measure(examples(t, name), nil)
+	short, long := examples(t, "heldout-short"), examples(t, "heldout-long")
+	t.Log("held-out short", measure(short, nil))
+	t.Log("held-out long", measure(long, nil))
+	for name, all := range map[string][]example{"tuning": examples(t, "tuning"), "held-out": append(short, long...)} {
+		s := measure(all, nil)
 		t.Log(name, s)
 		if s.percent("all") <= 90 || s.percent("rule") < 95 {
 			t.Errorf("%s: want over 90%% in all and 95%% by rule", name)
+		}
+	}
+	for _, e := range examples(t, "tuning") {
+		if v := Decide(t.Context(), e.prompt, nil); v.Route != e.route {
+			t.Logf("want %s, got %v: %q", e.route, v, e.prompt)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 // Only the two ends of a huge prompt are read, which bounds the time taken.
 const (
-	maxScanned = 64 << 10 // bytes searched for prose
+	maxScanned = 32 << 10 // bytes searched for prose
 	maxProse   = 6 << 10  // bytes of prose read
 )
 
@@ -23,30 +23,35 @@ const (
 
 var (
 	commentMarks = []string{"//", "/*", "#", "--", "++", ">", "<", "$ ", "|", "@@"}
-	logMarks     = []string{"ERR", "WARN", "INFO", "DEBUG", "FAIL", "FATAL", "Error:", "error[", "warning:", "Exception:", "hint:", "help:", "fatal:", "panic:"}
+	logMarks     = []string{"error:", "error[", "err!", "warning:", "warn:", "[warn", "npm ", "exception:", "hint:", "help:", "fatal:", "panic:", "info:", "[info", "[debug", "[error"}
 	closers      = map[rune]string{'`': "`", '"': `"`, '“': "”", '«': "»", '「': "」", '„': "“"}
 )
 
 // prose returns the lines that the user wrote, without pasted code and logs.
 func prose(prompt string) string {
-	prompt = strings.Trim(ends(prompt, maxScanned), "\ufeff\r\n")
-	margin := indent(prompt)
-	var written, unfenced strings.Builder
-	for i, part := range strings.Split(prompt, "```") {
-		if i%2 == 0 {
-			unfenced.WriteString(part + "\n")
-		}
-	}
-	lines := strings.Split(strings.TrimRight(unfenced.String(), " \r\n"), "\n")
+	var written strings.Builder
+	lines := strings.Split(unfenced(strings.TrimPrefix(prompt, "\ufeff")), "\n")
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
 	for i, line := range lines {
 		text := strings.TrimSpace(line)
 		_, listed := cutBullet(text)
 		inner := i > 0 && i < len(lines)-1 // at either end, a request may share a line with an error
-		if len(lines) == 1 || listed || indent(line) <= margin+1 && !isCode(text) && !(inner && isLog(text)) {
+		if len(lines) == 1 || listed || indent(line) <= indent(lines[0])+1 && !isCode(text) && !(inner && isLog(text)) {
 			written.WriteString(text + "\n")
 		}
 	}
 	return ends(strings.TrimSpace(written.String()), maxProse)
+}
+
+// unfenced returns the text outside Markdown's code fences.
+func unfenced(text string) string {
+	var outside []string
+	for i, part := range strings.Split(text, "```") {
+		if i%2 == 0 {
+			outside = append(outside, ends(part, maxScanned))
+		}
+	}
+	return ends(strings.Join(outside, "\n"), maxScanned)
 }
 
 // ends keeps about limit bytes of text, half from each end.
@@ -54,7 +59,7 @@ func ends(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:limit/2]+" … "+text[len(text)-limit/2:], "")
+	return strings.ToValidUTF8(text[:limit/2]+"\n…\n"+text[len(text)-limit/2:], "")
 }
 
 func indent(line string) int {
@@ -63,8 +68,8 @@ func indent(line string) int {
 }
 
 func isCode(line string) bool {
-	if line == "" || slices.ContainsFunc(commentMarks, func(mark string) bool { return strings.HasPrefix(line, mark) }) {
-		return line != ""
+	if slices.ContainsFunc(commentMarks, func(mark string) bool { return strings.HasPrefix(line, mark) }) {
+		return true
 	}
 	lead, _, introduced := strings.Cut(line, ": ") // "fix this: f();"
 	if introduced && strings.Contains(lead, " ") && !strings.ContainsAny(lead, "({=") {
@@ -74,9 +79,15 @@ func isCode(line string) bool {
 	return strings.ContainsAny(last, "{};[(") || strings.Contains(line, " = ") && len(line) < 50 && !strings.ContainsAny(last, ".?")
 }
 
+// isLog reports whether a line starts with a time or, within two words, a level such as "error:".
 func isLog(line string) bool {
-	start := line[:min(len(line), 40)]
-	return line != strings.ToUpper(line) && slices.ContainsFunc(logMarks, func(mark string) bool { return strings.Contains(start, mark) })
+	first, rest, _ := strings.Cut(line, " ")
+	second, _, _ := strings.Cut(rest, " ")
+	if len(first) >= len("12:00:00") && strings.Trim(first, "[]0123456789-/:.TtZz") == "" {
+		return true
+	}
+	start := strings.ToLower(line[:min(len(line), len(first)+1+len(second))])
+	return slices.ContainsFunc(logMarks, func(mark string) bool { return strings.Contains(start, mark) })
 }
 
 // cutBullet removes the marker of a list item: a dash, a star or a number.
