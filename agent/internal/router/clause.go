@@ -47,7 +47,8 @@ type clause struct {
 // leading is what may stand before the head of a clause.
 const leading = filler | social | request | intent | comma | and | stop
 
-func parse(t terms) clause {
+// parse reads the clause t, which the rest of its sentence follows.
+func parse(t, rest terms) clause {
 	c, at := findHead(t)
 	if c.head == 0 {
 		return c
@@ -56,6 +57,8 @@ func parse(t terms) clause {
 	near := t[at+1 : min(at+1+reach, len(t))]
 	if c.head.is(late | anywhere | wish) {
 		near = t
+	} else if c.head.is(create|want|offer) && len(near) < 4 && !near.has(noun) && rest.at(0).is(comma) { // "a short, simple plan"
+		near = rest[:min(reach, len(rest))]
 	}
 	c.object = object(near)
 	if c.object == 0 && !t.has(snippet) {
@@ -132,6 +135,7 @@ func (c clause) cue(sentence class) cue {
 	case h.is(organise) && !(h.is(edit) && c.object.is(snippet)),
 		h.is(offer|want|create|wish) && c.object.is(agenda),
 		h.is(create|overhaul) && c.object.is(system),
+		h.is(overhaul) && sentence.is(agenda) && !sentence.is(snippet), // "turn this into a backlog"
 		h.is(offer|create|overhaul|edit|chore) && sentence.is(staged) && !(h.is(create) && c.object.is(snippet)):
 		return asksPlan
 	case h.is(offer):

@@ -99,7 +99,7 @@ func (t *tally) read(sentence terms) {
 	for rest := sentence; len(rest) > 0; {
 		var part terms
 		part, rest = rest.cutBefore(comma | and)
-		c := parse(part)
+		c := parse(part, rest)
 		t.ordered = t.ordered || c.head != 0 && c.lead.is(sequence)
 		t.aims = t.aims || c.lead.is(intent)
 		// A verb further on, with no "please" or the like, may only carry on a description or a question.
@@ -120,7 +120,13 @@ func (t *tally) read(sentence terms) {
 	if found == 0 {
 		found = headless(sentence)
 	}
-	if found&(asksChat|asksHow) != 0 && t.loose != 0 {
+	t.note(found, firm, all.is(asks|anywhere|intent) || sentence[0].is(question))
+}
+
+// note adds a sentence's cues. A sentence that wonders, unlike "explain your change", weakens the
+// loose orders before it.
+func (t *tally) note(found cue, firm, wonders bool) {
+	if wonders && found&(asksChat|asksHow) != 0 && t.loose != 0 {
 		t.cues, t.loose, t.steps = t.cues|t.loose.hint(), 0, 0
 	}
 	if !firm {
@@ -140,7 +146,7 @@ func (t *tally) count(c clause, sentence class, ordering bool) cue {
 		t.steps++
 		return hintsChat
 	}
-	if c.head.is(create|overhaul|edit|chore) || ordering && c.head.is(want) {
+	if c.head.is(create|overhaul|edit|chore) || ordering && c.head.is(want) && t.steps > 1 {
 		t.steps++
 	}
 	if c.lead.is(intent) && !c.lead.is(request) && !c.head.is(want|organise) && !c.object.is(agenda) {
@@ -158,14 +164,14 @@ func headless(sentence terms) cue {
 	all, link := sentence.union(), sentence.index(purpose)
 	names := link > 0 && link < 6 && !sentence[:link].has(subject|state) // "regex for postcodes"
 	switch {
+	case all.is(social) && len(sentence) < 5 && !all.is(noun):
+		return hintsChat
 	case names && sentence[link-1].is(agenda), all.is(agenda) && all.is(request|asks) && !all.is(snippet|state):
 		return hintsPlan
 	case all.is(asks):
 		return asksChat
 	case names && sentence[link-1].is(snippet):
 		return hintsCode
-	case all.is(social) && len(sentence) < 6:
-		return hintsChat
 	}
 	return 0
 }
