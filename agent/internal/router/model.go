@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -14,11 +15,13 @@ const (
 	maxReply = 80              // bytes; a longer reply answers the prompt instead of labelling it
 )
 
-// instructions never vary, so a server keeps them in its cache.
-const instructions = `Label the message. Reply with one word: chat, code or plan.
-chat: question, opinion, small talk
-code: wants one edit, fix or snippet
-plan: wants a plan or a big project`
+// instructions never vary, so a server keeps them in its cache. Without the examples, a small
+// model answers the prompt.
+const instructions = `Classify the text as chat (talk), code (one edit) or plan (many steps). Reply with one word.
+"nice weather" = chat
+"typo in the title" = code
+"new shop by May" = plan
+"heap or stack" = chat`
 
 var routeName = regexp.MustCompile(`\b(chat|code|plan)\b`)
 
@@ -26,7 +29,7 @@ var routeName = regexp.MustCompile(`\b(chat|code|plan)\b`)
 func byModel(ctx context.Context, text string, ask func(context.Context, string, string) (string, error)) (Route, bool) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	reply, err := ask(ctx, instructions, "Message: "+ends(text, maxAsked)+"\nLabel:")
+	reply, err := ask(ctx, instructions, strconv.Quote(ends(text, maxAsked))+" =")
 	if err != nil || len(strings.TrimSpace(reply)) > maxReply {
 		return "", false
 	}
