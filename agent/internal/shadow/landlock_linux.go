@@ -49,7 +49,7 @@ func restrictAccess(p plan) error {
 		return err
 	}
 	r.allow("/", unix.LANDLOCK_ACCESS_FS_READ_DIR)
-	r.allowReading("/", p.Hidden)
+	r.allowReading("/", append(p.Hidden, "/dev"))
 	for _, name := range p.Readable {
 		r.allow(name, readRights)
 	}
@@ -59,7 +59,6 @@ func restrictAccess(p plan) error {
 	for _, b := range deviceBinds() {
 		r.allow(b.From, fileRights)
 	}
-	r.allow("/dev/ptmx", fileRights)
 	if err := r.enforce(); err != nil {
 		return err
 	}

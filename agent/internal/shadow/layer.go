@@ -1,7 +1,6 @@
 package shadow
 
 import (
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,8 +14,10 @@ import (
 // Listings are kept by folder, so that looking for hidden files costs one stat for each folder.
 type layer map[string]listing
 
+// A listing holds the paths in one folder, sorted.
 type listing struct {
 	Modified int64
+	Settled  bool
 	Folders  []string
 	Files    []string
 	Keys     []string
@@ -24,65 +25,58 @@ type listing struct {
 
 const maxKeySize = 16 << 10
 
-// scanLayer gives the hidden paths of a layer, and whether the user changed it since the last scan.
-func (m *mirror) scanLayer(top string, f filter) (hidden []string, changed bool) {
-	old, known := m.Layers[top]
-	fresh := layer{}
-	var scan func(dir string)
-	scan = func(dir string) {
-		l, seen := old[dir]
-		info, err := os.Lstat(filepath.Join(m.root, dir))
-		if err != nil {
-			return
-		}
-		if !seen || l.Modified != info.ModTime().UnixNano() {
-			before := l
-			l, m.unsaved = m.listLayer(dir, info, f), true
-			changed = changed || known && (before.Modified != 0 || !l.sameNames(before))
-		}
-		fresh[dir] = l
-		hidden = append(hidden, l.Keys...)
-		for _, name := range l.Files {
-			if name = dir + "/" + name; f.hides(name, false) {
-				hidden = append(hidden, name)
-			}
-		}
-		for _, name := range l.Folders {
-			if name = dir + "/" + name; f.hides(name, true) {
-				hidden = append(hidden, name)
-			} else if !isInstalled(dir) || path.Base(dir) != "node_modules" && path.Base(dir) != "site-packages" {
-				scan(name)
-			}
-		}
-	}
-	if !isGit(top) {
-		scan(top)
-	}
-	m.Layers[top] = fresh
-	return hidden, changed
+// A layerScan finds the hidden paths of a layer, and whether the user changed it since the last scan.
+type layerScan struct {
+	*mirror
+	filter     filter
+	old, fresh layer
+	hidden     []string
+	changed    bool
 }
 
-func (l listing) sameNames(other listing) bool {
-	return slices.Equal(l.Folders, other.Folders) && slices.Equal(l.Files, other.Files)
+// scan stops at installed packages, which are many and hold nothing of the user's.
+func (s *layerScan) scan(dir string) {
+	l := s.listing(dir)
+	s.fresh[dir] = l
+	s.hidden = append(s.hidden, l.Keys...)
+	for _, name := range l.Files {
+		if s.filter.hides(name, false) {
+			s.hidden = append(s.hidden, name)
+		}
+	}
+	for _, name := range l.Folders {
+		if s.filter.hides(name, true) {
+			s.hidden = append(s.hidden, name)
+		} else if !isInstalled(dir) && path.Base(name) != "__pycache__" {
+			s.scan(name)
+		}
+	}
 }
 
-func (m *mirror) listLayer(dir string, info fs.FileInfo, f filter) (l listing) {
-	if time.Since(info.ModTime()) > settleTime {
-		l.Modified = info.ModTime().UnixNano()
+func (s *layerScan) listing(dir string) listing {
+	old, seen := s.old[dir]
+	info, err := os.Lstat(filepath.Join(s.root, dir))
+	if err != nil {
+		return listing{}
 	}
-	children, _ := list(filepath.Join(m.root, dir)) // What the user cannot read, a command cannot either.
-	slices.SortFunc(children, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
-	for _, child := range children {
-		name := dir + "/" + child.Name()
+	l := listing{Modified: info.ModTime().UnixNano(), Settled: time.Since(info.ModTime()) > settleTime}
+	if old.Settled && old.Modified == l.Modified {
+		return old
+	}
+	children, _ := list(s.root, dir) // What the user cannot read, a command cannot either.
+	slices.SortFunc(children, func(a, b child) int { return strings.Compare(a.name, b.name) })
+	for _, c := range children {
 		switch {
-		case child.IsDir():
-			l.Folders = append(l.Folders, child.Name())
-		case child.Mode().IsRegular() && child.Size() < maxKeySize && f.isKey(name):
-			l.Keys = append(l.Keys, name)
+		case c.isDir():
+			l.Folders = append(l.Folders, c.name)
+		case c.stamp.Mode.IsRegular() && c.stamp.Size < maxKeySize && s.filter.isKey(c.name):
+			l.Keys = append(l.Keys, c.name)
 		default:
-			l.Files = append(l.Files, child.Name())
+			l.Files = append(l.Files, c.name)
 		}
 	}
+	same := old.Modified == l.Modified && slices.Equal(old.Folders, l.Folders) && slices.Equal(old.Files, l.Files)
+	s.changed, s.unsaved = s.changed || seen && !same, true
 	return l
 }
 
@@ -99,9 +93,12 @@ func (m *mirror) syncLayers(s *survey) (hidden []string, err error) {
 		}
 	}
 	for _, top := range s.layers {
-		found, changed := m.scanLayer(top, s.filter)
-		hidden = append(hidden, found...)
-		if changed {
+		scan := layerScan{mirror: m, filter: s.filter, old: m.Layers[top], fresh: layer{}}
+		if !isGit(top) {
+			scan.scan(top)
+		}
+		m.Layers[top], hidden = scan.fresh, append(hidden, scan.hidden...)
+		if scan.changed {
 			if err := m.remove(top); err != nil {
 				return nil, err
 			}

@@ -2,26 +2,20 @@ package shadow
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/gob"
 	"errors"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"time"
 
 	"github.com/gofrs/flock"
 )
 
 const (
-	manifestFile = "manifest.1" // The number changes with the format.
+	manifestFile = "manifest.2" // The number changes with the format.
 	cleanFile    = "clean"      // exists while the manifest describes the tree
 	basesFile    = "bases"      // the texts that commands were given, end to end
 	tempDir      = "tmp"
-
-	// A file's times prove nothing until they are this old: some file systems count in seconds.
-	settleTime = 2 * time.Second
 )
 
 // A mirror is a locked copy of a project. Commands write to it, so no link in it is ever followed.
@@ -35,63 +29,6 @@ type mirror struct {
 	bases    *os.File
 	unsaved  bool            // the manifest has changed
 	verified map[string]bool // folders seen to be real ones since the last command
-}
-
-// A manifest records what the mirror holds.
-type manifest struct {
-	Session  string
-	AtRoot   bool // commands see the tree at the project's own path
-	NoLayers bool // the kernel refused a layer
-	Layered  bool // the tree was built with layers
-	Entries  map[string]entry
-	Layers   map[string]layer
-	GitIndex string // what the tree's git index was made from
-}
-
-// An entry describes one path of the tree.
-type entry struct {
-	Kind    kind
-	Source  stamp // of the project's file when it was copied; zero to look again
-	Copy    stamp
-	Altered bool              // a command changed this ignored file
-	Sum     [sha256.Size]byte // of a tracked or staged file
-	Base    span              // where a tracked text is kept
-}
-
-type kind uint8
-
-const (
-	tracked  kind = iota // restored before each command, and changes are reported
-	ignored              // a command's change lasts until the project's file changes
-	leftover             // made by a command, and lasts for the session
-)
-
-type span struct {
-	Kept         bool
-	Offset, Size int64
-}
-
-// A stamp changes whenever its file does.
-type stamp struct {
-	Mode                    fs.FileMode
-	Size, Modified, Changed int64
-}
-
-// These stand for a source's change time where it has none to trust, so that the next sync looks again.
-const (
-	unsettled = -1
-	staged    = -2
-)
-
-func stampOf(info fs.FileInfo) stamp {
-	if info.IsDir() {
-		return stamp{Mode: fs.ModeDir}
-	}
-	return stamp{info.Mode(), info.Size(), info.ModTime().UnixNano(), changeTime(info)}
-}
-
-func (s stamp) settledAt(t time.Time) bool {
-	return max(s.Modified, s.Changed) < t.Add(-settleTime).UnixNano()
 }
 
 // openMirror takes over the lock. A mirror that a crash or a full disk left in doubt starts afresh.
@@ -120,7 +57,7 @@ func (m *mirror) load() error {
 	if err != nil {
 		return err
 	}
-	m.Entries, m.Layers = map[string]entry{}, map[string]layer{}
+	m.Entries, m.Layers = entries{}, map[string]layer{}
 	if err := gob.NewDecoder(bytes.NewReader(raw)).Decode(&m.manifest); err != nil {
 		return err
 	}
@@ -138,7 +75,7 @@ func (m *mirror) openFiles() (err error) {
 
 func (m *mirror) wipe() error {
 	m.closeFiles()
-	m.Entries, m.Layers, m.GitIndex, m.unsaved = map[string]entry{}, map[string]layer{}, "", true
+	m.Entries, m.Layers, m.GitIndex, m.unsaved = entries{}, map[string]layer{}, "", true
 	for _, name := range []string{cleanFile, basesFile, tempDir, "tree"} {
 		if err := removeAll(m.dir.path(name)); err != nil {
 			return err
@@ -236,7 +173,7 @@ func realFolder(name string) error {
 // reset undoes all that a session left: its staged texts and what its commands made or changed.
 func (m *mirror) reset() error {
 	intact := map[string]bool{}
-	err := m.walk(".", func(name string, now stamp) (bool, error) {
+	err := m.walk(func(name string, now stamp) (bool, error) {
 		if e := m.Entries[name]; e.Copy == now && !e.Altered && e.Source != (stamp{}) && e.Source.Changed != staged {
 			intact[name] = true
 			return true, nil
@@ -250,42 +187,4 @@ func (m *mirror) reset() error {
 	}
 	m.Session, m.GitIndex, m.unsaved = "", "", true
 	return errors.Join(err, removeAll(m.dir.path(tempDir)))
-}
-
-// walk visits the tree in no order. It enters a folder if visit says so.
-func (m *mirror) walk(dir string, visit func(name string, now stamp) (enter bool, err error)) error {
-	children, err := list(filepath.Join(m.tree, dir))
-	if err != nil {
-		return err
-	}
-	for _, child := range children {
-		name := join(dir, child.Name())
-		if child.IsDir() && child.Mode()&0o600 != 0o600 {
-			_ = m.files.Chmod(name, 0o755) // A command closed it. If this fails, so does the listing.
-		}
-		enter, err := visit(name, stampOf(child))
-		if enter && err == nil && child.IsDir() {
-			err = m.walk(name, visit)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func list(dir string) ([]fs.FileInfo, error) {
-	f, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return f.Readdir(-1)
-}
-
-func join(dir, name string) string {
-	if dir == "." {
-		return name
-	}
-	return dir + "/" + name
 }

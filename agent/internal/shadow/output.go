@@ -13,10 +13,12 @@ const (
 	headSize    = 3 << 10
 	tailSize    = 5 << 10 // Test runners sum up at the end.
 	streamLimit = 1 << 20
-	floodLimit  = 32 << 20
 	maxLine     = 16 << 10 // held back while waiting for its end
 	minSecret   = 8        // A shorter value is a placeholder, such as "ollama", and turns up by chance.
 )
+
+// floodLimit is the output, in bytes, after which a command is ended.
+var floodLimit = 32 << 20
 
 var escapeCode = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])`)
 

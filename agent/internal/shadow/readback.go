@@ -46,7 +46,7 @@ func (m *mirror) readBack(given *survey, started time.Time) (*effects, error) {
 	fx.rules = sync.OnceValue(func() *workspace.Ignores { return workspace.NewIgnores(m.tree) })
 	seen := make(map[string]bool, len(m.Entries))
 	opaque := map[string]bool{}
-	err := m.walk(".", func(name string, now stamp) (bool, error) {
+	err := m.walk(func(name string, now stamp) (bool, error) {
 		seen[name] = true
 		enter, err := fx.visit(name, now)
 		if !enter && now.Mode.IsDir() {

@@ -62,6 +62,8 @@ func supervise(p plan, stop <-chan struct{}) (int, error) {
 	return cmd.ProcessState.ExitCode(), nil
 }
 
+func openFolder(name string) (*os.File, error) { return os.Open(name) }
+
 func alive(pid int) bool {
 	process, err := os.FindProcess(pid)
 	return err == nil && process.Release() == nil

@@ -85,6 +85,7 @@ func (m *mirror) run(ctx context.Context, c Command, box sandbox) (Result, error
 	out := newOutput(m.toProject, c.Secrets, c.Output)
 	result.Exit, err = execute(ctx, plan, c.Timeout, out)
 	result.Output, result.Notes = out.String(), given.notes
+	full := diskFull(m.dir)
 	effects, readErr := m.readBack(given, started)
 	if readErr == nil {
 		readErr = m.save()
@@ -98,7 +99,9 @@ func (m *mirror) run(ctx context.Context, c Command, box sandbox) (Result, error
 		return result, err
 	case readErr != nil:
 		return result, fmt.Errorf("cannot read back what the command changed: %w", readErr)
-	case diskFull(m.dir):
+	case result.Exit > 129 && result.Exit < 160 && len(effects.changes) > 0: // Git exits with 129 on wrong usage.
+		result.Notes = append(result.Notes, "A signal ended the command, so its changes may be half made and are left out.")
+	case full:
 		return result, errors.New("the disk is full, so files that the command wrote may be cut short and are left out")
 	default:
 		result.Changes, result.Lost = effects.changes, append(lostMarks(marks, m.marks()), effects.lost()...)

@@ -6,8 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
-	"slices"
 
 	"github.com/agentls/agentls/internal/workspace"
 )
@@ -39,6 +37,7 @@ type survey struct {
 	mirror  *mirror
 	filter  filter
 	rules   *workspace.Ignores
+	list    func(dir string) ([]child, error)
 	sources []source // each folder before its contents
 	layers  []string // ignored folders that are mounted, not copied
 	objects []string // git's object folders that are borrowed, not copied
@@ -51,6 +50,8 @@ func (m *mirror) survey(ctx context.Context, c Command) (*survey, error) {
 	if _, err := os.Stat(m.root); err != nil {
 		return nil, err
 	}
+	s.list = m.lister(m.root, func(name string, e entry) bool { return e.Kind != leftover && !isObjectStore(name) })
+	s.sources = make([]source, 0, len(m.Entries))
 	if !s.add(".", tracked, &size{}, copyLimit) && ctx.Err() == nil {
 		return nil, fmt.Errorf("it has over %v that are not ignored; list what commands do not need in .gitignore or the setting exclude", copyLimit)
 	}
@@ -59,17 +60,17 @@ func (m *mirror) survey(ctx context.Context, c Command) (*survey, error) {
 
 // add lists a folder's contents. It gives up, with false, once the total exceeds the limit.
 func (s *survey) add(dir string, parent kind, total *size, limit size) bool {
-	children, _ := list(filepath.Join(s.mirror.root, dir)) // What the user cannot read, a command could not either.
+	children, _ := s.list(dir) // What the user cannot read, a command could not either.
 	for _, child := range children {
-		src := source{join(dir, child.Name()), parent, stampOf(child)}
+		src := source{child.name, parent, child.stamp}
 		if src.stamp.Mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
 			continue
 		}
-		if s.filter.hides(src.name, child.IsDir()) {
+		if s.filter.hides(src.name, child.isDir()) {
 			s.hidden = append(s.hidden, src.name)
 			continue
 		}
-		if parent == tracked && isIgnored(s.rules, src.name, child.IsDir()) {
+		if parent == tracked && isIgnored(s.rules, src.name, child.isDir()) {
 			src.kind = ignored
 		}
 		if src.kind != parent && src.stamp.Size > copyLimit.bytes/4 {
@@ -78,11 +79,11 @@ func (s *survey) add(dir string, parent kind, total *size, limit size) bool {
 		}
 		s.sources = append(s.sources, src)
 		switch {
-		case src.kind != parent && child.IsDir():
+		case src.kind != parent && child.isDir():
 			s.addIgnored(src.name)
-		case child.IsDir() && isGit(dir) && isObjectStore(src.name):
+		case child.isDir() && isObjectStore(src.name):
 			s.borrow(src.name)
-		case child.IsDir():
+		case child.isDir():
 			if !s.add(src.name, parent, total, limit) {
 				return false
 			}
@@ -122,9 +123,7 @@ func (s *survey) leaveOut(name string) {
 
 // isObjectStore tells git's folder of that name from a branch's.
 func isObjectStore(name string) bool {
-	return path.Base(name) == "objects" && !slices.ContainsFunc([]string{"refs", "logs"}, func(dir string) bool {
-		return hasElement(name, dir)
-	})
+	return path.Base(name) == "objects" && isGit(name) && !hasElement(name, "refs")
 }
 
 func (s *survey) borrow(dir string) {

@@ -80,6 +80,15 @@ func spawn(dir string, args ...string) (pid int, err error) {
 // contain has nothing to add here to what the launcher does.
 func contain(*os.Process) (release func(), err error) { return func() {}, nil }
 
+// openFolder does not wait on a pipe that has taken the folder's place.
+func openFolder(name string) (*os.File, error) {
+	fd, err := unix.Open(name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, &os.PathError{Op: "open", Path: name, Err: err}
+	}
+	return os.NewFile(uintptr(fd), name), nil
+}
+
 func alive(pid int) bool { return pid > 0 && unix.Kill(pid, 0) == nil }
 
 func diskFull(s slot) bool {
