@@ -5,7 +5,7 @@ import "io"
 // The user may save a file while a command changes it, so the text that the command was given is kept:
 // it is the base of the merge.
 
-const maxDeadBases = 64 << 20 // bytes of texts that no entry needs any more
+var maxDeadBases int64 = 64 << 20 // bytes of texts that no entry needs any more
 
 func (m *mirror) keepBase(raw []byte) (span, error) {
 	end, err := m.bases.Seek(0, io.SeekEnd)

@@ -68,6 +68,9 @@ func isInstalled(name string) bool {
 	return hasElement(name, "node_modules") || hasElement(name, "site-packages")
 }
 
-func isIgnored(rules *workspace.Ignores, name string, isDir bool) bool {
-	return isDir && slices.Contains(toolCaches, path.Base(name)) || rules.Match(name, isDir)
+func kindOf(rules *workspace.Ignores, name string, isDir bool) kind {
+	if isDir && slices.Contains(toolCaches, path.Base(name)) || rules.Match(name, isDir) {
+		return ignored
+	}
+	return tracked
 }

@@ -3,6 +3,7 @@ package shadow
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -36,44 +37,54 @@ func (m *mirror) lender(dir string) string {
 
 const borrowedDir = "/dev/.agentls"
 
+const gitIndex = ".git/index"
+
 // skipHidden marks hidden files skip-worktree. Otherwise git diff would print each as deleted, text and all.
-// Git runs in the project, on a copy of its index: the tree's settings for git are not to be trusted.
 func (m *mirror) skipHidden(ctx context.Context, hidden []string) error {
-	const index = ".git/index"
-	e, ok := m.Entries[index]
+	e, ok := m.Entries[gitIndex]
 	slices.Sort(hidden)
-	state := fmt.Sprint(e.Copy, hidden)
-	if !ok || len(hidden) == 0 || state == m.GitIndex {
+	if !ok || len(hidden) == 0 || m.GitIndex == fmt.Sprint(e.Copy, hidden) {
 		return nil
 	}
+	raw, err := m.indexWithout(ctx, hidden)
+	if raw != nil {
+		e.Copy, err = m.write(gitIndex, bytes.NewReader(raw), 0o644, time.Unix(0, e.Source.Modified))
+		m.record(gitIndex, e)
+	}
+	if err = errors.Join(err, ctx.Err()); err == nil {
+		m.GitIndex, m.unsaved = fmt.Sprint(e.Copy, hidden), true
+	}
+	return err
+}
+
+// indexWithout gives nil if no hidden file is in git. It runs git in the project, on a copy of its index:
+// the tree's settings for git are not to be trusted.
+func (m *mirror) indexWithout(ctx context.Context, hidden []string) ([]byte, error) {
 	scratch := m.dir.path("index")
 	defer os.Remove(scratch)
-	raw, err := os.ReadFile(filepath.Join(m.root, index))
+	raw, err := os.ReadFile(filepath.Join(m.root, gitIndex))
+	if err == nil {
+		err = os.WriteFile(scratch, raw, 0o600)
+	}
 	if err != nil {
-		return nil // Git is replacing it, and the next sync copies the new one.
+		return nil, err
 	}
-	if err := os.WriteFile(scratch, raw, 0o600); err != nil {
-		return err
-	}
-	git := func(input []byte, args ...string) ([]byte, error) {
-		cmd := exec.CommandContext(ctx, "git", append([]string{"--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}, args...)...)
-		cmd.Dir, cmd.Env, cmd.Stdin = m.root, append(os.Environ(), "GIT_INDEX_FILE="+scratch), bytes.NewReader(input)
+	git := func(input string, args ...string) ([]byte, error) {
+		cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}, args...)...)
+		cmd.Dir, cmd.Env, cmd.Stdin = m.root, append(os.Environ(), "GIT_INDEX_FILE="+scratch), strings.NewReader(input)
 		return cmd.Output()
 	}
-	committed, err := git(nil, append([]string{"ls-files", "-z", "--"}, hidden...)...)
-	if err == nil && len(committed) > 0 { // If git fails here, it fails for the command too.
-		if _, err = git(committed, "update-index", "--no-split-index", "--skip-worktree", "-z", "--stdin"); err != nil {
-			return fmt.Errorf("git update-index: %w", err)
-		}
-		if raw, err = os.ReadFile(scratch); err != nil {
-			return err
-		}
-		if e.Copy, err = m.write(index, bytes.NewReader(raw), 0o644, time.Unix(0, e.Source.Modified)); err != nil {
-			return err
-		}
-		e.Sum = [len(e.Sum)]byte{} // So that the next sync does not take this for the project's own.
-		m.record(index, e)
+	isHidden := map[string]bool{}
+	for _, name := range hidden {
+		isHidden[name] = true
 	}
-	m.GitIndex, m.unsaved = fmt.Sprint(e.Copy, hidden), true
-	return ctx.Err()
+	listed, _ := git("", "ls-files", "-z") // Without a working git there are no diffs to fear.
+	names := slices.DeleteFunc(strings.Split(string(listed), "\x00"), func(name string) bool { return !under(isHidden, name) })
+	if len(names) == 0 {
+		return nil, nil
+	}
+	if _, err := git(strings.Join(names, "\x00"), "update-index", "--no-split-index", "--skip-worktree", "-z", "--stdin"); err != nil {
+		return nil, fmt.Errorf("git update-index: %w", err)
+	}
+	return os.ReadFile(scratch)
 }

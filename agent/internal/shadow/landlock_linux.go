@@ -18,7 +18,8 @@ const (
 	fileRights = readRights | unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	allRights  = ^uint64(0)
 
-	scopesABI  = 6 // from which Landlock can bar signals and abstract sockets
+	tcpABI     = 4 // from which Landlock can bar TCP
+	scopesABI  = 6 // from which it can bar signals and abstract sockets
 	socketsABI = 9 // from which it can bar sockets that have a path
 )
 
@@ -44,7 +45,11 @@ func restrictAccess(p plan) error {
 			handled |= right
 		}
 	}
-	r, err := newRuleset(abi, handled)
+	var network uint64
+	if !p.Network && abi >= tcpABI {
+		network = unix.LANDLOCK_ACCESS_NET_BIND_TCP | unix.LANDLOCK_ACCESS_NET_CONNECT_TCP
+	}
+	r, err := newRuleset(abi, handled, network)
 	if err != nil {
 		return err
 	}
@@ -62,7 +67,7 @@ func restrictAccess(p plan) error {
 	if err := r.enforce(); err != nil {
 		return err
 	}
-	return filterSockets(p.Network, abi >= socketsABI)
+	return filterSockets(p.Network, abi)
 }
 
 // restrictSockets closes, where the kernel can, the outside sockets that no mount covers.
@@ -75,7 +80,7 @@ func restrictSockets(p plan) error {
 	if abi >= socketsABI {
 		handled = unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX | unix.LANDLOCK_ACCESS_FS_REFER
 	}
-	r, err := newRuleset(abi, handled)
+	r, err := newRuleset(abi, handled, 0)
 	if err != nil {
 		return err
 	}
@@ -88,8 +93,8 @@ type ruleset struct {
 	handled uint64
 }
 
-func newRuleset(abi int, handled uint64) (ruleset, error) {
-	attr := unix.LandlockRulesetAttr{Handled_access_fs: handled}
+func newRuleset(abi int, handled, network uint64) (ruleset, error) {
+	attr := unix.LandlockRulesetAttr{Handled_access_fs: handled, Handled_access_net: network}
 	if abi >= scopesABI {
 		attr.Scoped = unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET | unix.LANDLOCK_SCOPE_SIGNAL
 	}

@@ -107,6 +107,11 @@ func (m *mirror) syncLayers(s *survey) (hidden []string, err error) {
 			return nil, err
 		}
 	}
+	for name, raw := range s.overlay {
+		if raw == nil && m.inLayer(name) {
+			hidden = append(hidden, name)
+		}
+	}
 	return hidden, nil
 }
 
@@ -121,12 +126,9 @@ func (m *mirror) inLayer(name string) bool {
 
 // whiteOut hides a path of a layer.
 func (m *mirror) whiteOut(name string) error {
-	if err := m.makeFolder(path.Dir(name)); err != nil {
+	if err := m.vacate(name); err != nil {
 		return err
 	}
 	m.record(name, entry{Kind: ignored})
-	if _, err := m.files.Lstat(name); err == nil {
-		return nil // A whiteout, or a file that a command put in its place.
-	}
 	return makeWhiteout(filepath.Join(m.tree, name))
 }

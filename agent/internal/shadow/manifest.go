@@ -64,6 +64,9 @@ func stampOf(info fs.FileInfo) stamp {
 	return stamp{info.Mode(), info.Size(), info.ModTime().UnixNano(), changeTime(info)}
 }
 
+// special is true of sockets, pipes and devices.
+func (s stamp) special() bool { return s.Mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 }
+
 func (s stamp) settledAt(t time.Time) bool {
 	return max(s.Modified, s.Changed) < t.Add(-settleTime).UnixNano()
 }

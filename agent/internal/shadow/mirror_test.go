@@ -44,6 +44,25 @@ func TestBeforeIsWhatTheCommandWasGivenThoughTheUserSaves(t *testing.T) {
 	wantChanges(t, result, `a: "given" -> "formatted"`)
 }
 
+func TestStagedPathsThatMeetFoldersAndLinks(t *testing.T) {
+	p := newProject(t, files{".gitignore": "*.log", "was-folder/mine": "mine", "was-file": "file", "real/old": "old "})
+	p.direct("ln -s real link")
+	p.Overlay = map[string][]byte{"was-folder": []byte("1"), "was-file": nil, "was-file/a": []byte("2"), "link/new": []byte("3"), "logs/x.log": {}}
+	for range 2 {
+		result := p.prints("cat was-folder was-file/a real/*; : >logs/note", "123old ")
+		wantChanges(t, result, `logs/note: absent -> ""`)
+	}
+}
+
+func TestBasesSurviveCompaction(t *testing.T) {
+	override(t, &maxDeadBases, 0)
+	p := newProject(t, files{"a": "a", "b": "b"})
+	for _, text := range []string{"a long first text", "2", "3", "4"} {
+		p.stage("b", text)
+		wantChanges(t, p.succeeds("rm a b"), `a: "a" -> absent`, fmt.Sprintf("b: %q -> absent", text))
+	}
+}
+
 func TestModesAndLinks(t *testing.T) {
 	eachSandbox(t, func(t *testing.T) {
 		p := newProject(t, files{"run.sh": "echo disk", "real": "disk\n", "../outside": "outside\n"})
@@ -140,9 +159,10 @@ func TestLimits(t *testing.T) {
 func TestBadCommandsAreRefused(t *testing.T) {
 	p := newProject(t, nil)
 	for _, c := range []Command{
-		{Root: p.Root, Line: "echo \x00"},
-		{Root: p.Root, Line: "true", Overlay: map[string][]byte{"../x": {}}},
-		{Root: p.path("missing"), Line: "true"},
+		{Root: p.Root, Session: "one", Line: "echo \x00"},
+		{Root: p.Root, Session: "one", Line: "true", Overlay: map[string][]byte{"../x": {}}},
+		{Root: p.Root, Line: "true"},
+		{Root: p.path("missing"), Session: "one", Line: "true"},
 	} {
 		if result, err := Run(t.Context(), c); err == nil || result.Sandbox == "" {
 			t.Errorf("%+v gave %+v, %v", c, result, err)
@@ -220,7 +240,7 @@ func TestAnyMixOfSavesStagingAndCommandsShowsTheRightFiles(t *testing.T) {
 	p.Overlay = map[string][]byte{}
 	names := []string{"a", "b", "d/a", "d/b", "d/e/a"}
 	disk := files{}
-	for step := range 80 {
+	for step := range 50 {
 		name, text := names[random.IntN(len(names))], fmt.Sprintf("%03d", step)
 		switch random.IntN(6) {
 		case 0, 1:

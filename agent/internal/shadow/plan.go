@@ -48,7 +48,7 @@ var maxLandlockABI = 9
 func (m *mirror) plan(c Command, box sandbox, given *survey) (plan, error) {
 	p := plan{Sandbox: box.name, Line: m.toMirror(c.Line), Dir: m.toMirror(m.root), Network: c.Network, MaxABI: maxLandlockABI}
 	p.Env = append(m.environment(c.Secrets), "PWD="+p.Dir)
-	p.Hidden = slices.DeleteFunc(privatePaths(), func(name string) bool { return within(m.root, name) })
+	p.Hidden = m.besideProject(privatePaths())
 	if err := realFolder(m.dir.path(tempDir)); err != nil {
 		return p, err
 	}
@@ -56,6 +56,25 @@ func (m *mirror) plan(c Command, box sandbox, given *survey) (plan, error) {
 		return p, m.planMounts(&p, given)
 	}
 	return p, m.planAccess(&p, given)
+}
+
+// besideProject leaves out the project, which the filter deals with. A folder that holds it gives way to its other contents.
+func (m *mirror) besideProject(paths []string) (beside []string) {
+	for _, name := range paths {
+		switch {
+		case within(m.root, name):
+		case within(name, m.root):
+			children, _ := os.ReadDir(name) // What cannot be listed is seldom readable.
+			for _, c := range children {
+				if c.Type()&os.ModeSymlink == 0 {
+					beside = append(beside, m.besideProject([]string{filepath.Join(name, c.Name())})...)
+				}
+			}
+		default:
+			beside = append(beside, name)
+		}
+	}
+	return beside
 }
 
 // planAccess sends tools to folders of the mirror's own, for a sandbox that can only allow or deny.

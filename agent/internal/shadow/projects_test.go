@@ -84,6 +84,10 @@ func TestRealNpmWorkspace(t *testing.T) {
 			"packages/calc/index.js":     "exports.add = (a, b) => a - b\n",
 			"packages/app/package.json":  `{"name": "app", "scripts": {"test": "mocha"}, "dependencies": {"@example/calc": "1.0.0", "mocha": "10.8.2", "lodash": "4.17.21"}}`,
 			"packages/app/test/add.js":   "it('adds', () => require('assert').equal(require('@example/calc').add(1, 2), 3, 'wrong sum'))\n",
+			"packages/app/test/serve.js": `it('serves', done => {
+	const server = require('http').createServer((_, reply) => reply.end()).listen(0, () =>
+		fetch('http://127.0.0.1:' + server.address().port).then(() => { server.close(done); server.closeAllConnections() }, done))
+})`,
 		}, "npm install --no-audit --no-fund")
 		p.fixTurnsGreen("npm test", "packages/calc/index.js", "wrong sum")
 		result := p.succeeds("npm uninstall --offline --no-audit -w app lodash")
@@ -99,10 +103,11 @@ func TestRealEditablePythonInstall(t *testing.T) {
 	for _, module := range []string{"src/calc/__init__.py", "calc/__init__.py"} {
 		eachSandbox(t, func(t *testing.T) {
 			p := withDependencies(t, files{
-				".gitignore":        ".venv/\n*.egg-info/\n",
-				"pyproject.toml":    "[build-system]\nrequires = ['setuptools>=64']\n[project]\nname = 'calc'\nversion = '1'\n",
-				module:              "def add(a, b):\n    return a - b\n",
-				"tests/test_add.py": "from calc import add\ndef test_add():\n    assert add(1, 2) == 3, 'wrong sum'\n",
+				".gitignore":     ".venv/\n*.egg-info/\n",
+				"pyproject.toml": "[build-system]\nrequires = ['setuptools>=64']\n[project]\nname = 'calc'\nversion = '1'\n",
+				module:           "def add(a, b):\n    return a - b\n",
+				"tests/test_add.py": "import socket\nfrom calc import add\ndef test_add():\n" +
+					"    server = socket.create_server(('localhost', 0))\n    socket.create_connection(server.getsockname())\n    assert add(1, 2) == 3, 'wrong sum'\n",
 			}, "python3 -m venv .venv && .venv/bin/pip install -q pytest -e .")
 			t.Setenv("PATH", p.path(".venv/bin")+":"+os.Getenv("PATH"))
 			p.fixTurnsGreen("pytest -q", module, "wrong sum")

@@ -3,7 +3,6 @@ package shadow
 import (
 	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -110,11 +109,11 @@ func (fx *effects) ignores(name string, isDir bool) bool {
 			}
 		}
 	}
-	return isIgnored(fx.rules(), name, isDir)
+	return kindOf(fx.rules(), name, isDir) == ignored
 }
 
 func (fx *effects) appeared(name string, now stamp) (enter bool, err error) {
-	if now.Mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
+	if now.special() {
 		return false, fx.remove(name) // A socket or pipe, whose process has ended.
 	}
 	fx.record(name, entry{Kind: leftover, Copy: now})

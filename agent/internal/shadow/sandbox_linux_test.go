@@ -118,6 +118,9 @@ func TestGuardOnSettingsAndCredentials(t *testing.T) {
 		})
 		p.direct("ln -s dotfiles/aws ~/.aws")
 		p.prints("grep -rsh -e secret -e plain ~ ~/.aws/ . | sort -u", "plain\n")
+		p.Root = p.home + "/.ssh/notes"
+		p.write(files{"a": "plain\n"})
+		p.prints("cat a; grep -s secret ~/.ssh/id", "plain\n")
 	})
 }
 
@@ -154,7 +157,7 @@ func listen(t *testing.T, network, address string) string {
 
 func TestGuardOnTheNetwork(t *testing.T) {
 	eachConfinement(t, func(t *testing.T) {
-		for _, abi := range []int{maxLandlockABI, 4} { // Older kernels depend on mounts and seccomp alone.
+		for _, abi := range []int{maxLandlockABI, tcpABI, tcpABI - 1} { // Older kernels depend on mounts and seccomp alone.
 			override(t, &maxLandlockABI, abi)
 			p := newProject(t, nil)
 			tcp, socket := listen(t, "tcp", "127.0.0.1:0"), listen(t, "unix", p.home+"/socket")
@@ -163,10 +166,15 @@ func TestGuardOnTheNetwork(t *testing.T) {
 			for _, line := range []string{tcp, socket, abstract} {
 				p.succeeds(line + refused)
 			}
-			if chooseSandbox().name == namespaces {
-				p.succeeds(`"$TESTS" tcp 127.0.0.1:0 serve-and-dial && "$TESTS" unix own serve-and-dial`)
-			} else if landlockABI(plan{MaxABI: abi}) >= socketsABI {
+			own := chooseSandbox().name == namespaces
+			if own || landlockABI(plan{MaxABI: abi}) >= tcpABI {
+				p.succeeds(`"$TESTS" tcp 127.0.0.1:0 serve-and-dial && "$TESTS" tcp :0 serve-and-dial`)
+			}
+			if own || landlockABI(plan{MaxABI: abi}) >= socketsABI {
 				p.succeeds(`"$TESTS" unix own serve-and-dial`)
+			}
+			if !own {
+				p.succeeds(strings.Replace(tcp, " tcp ", " udp ", 1) + refused)
 			}
 			p.Network = true
 			p.succeeds(tcp)
@@ -256,7 +264,7 @@ func withMounts(t *testing.T) bool {
 	}
 	needNamespaces(t)
 	attributes := launcherAttributes(plan{Sandbox: namespaces})
-	attributes.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS
+	attributes.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWNET
 	attributes.UidMappings[0].ContainerID, attributes.GidMappings[0].ContainerID = 0, 0
 	rerun(t, name, attributes)
 	return false
@@ -266,6 +274,28 @@ func mountTmpfs(t *testing.T, dir string) {
 	must(t, os.MkdirAll(dir, 0o700))
 	must(t, unix.Mount("tmpfs", dir, "tmpfs", 0, "size=1m"))
 	t.Cleanup(func() { must(t, unix.Unmount(dir, unix.MNT_DETACH)) })
+}
+
+func TestLandlockBarsOtherHosts(t *testing.T) {
+	if !withMounts(t) {
+		return
+	}
+	t.Setenv("AGENTLS_SANDBOX", landlock)
+	if chooseSandbox().name != landlock {
+		t.Skip(Confinement())
+	}
+	// The test has a network of its own, and this address stands for another machine.
+	const other = "192.0.2.1"
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
+	must(t, errors.Join(err, raiseLoopback()))
+	defer unix.Close(socket)
+	request, err := unix.NewIfreq("lo:1")
+	must(t, errors.Join(err, request.SetInet4Addr(net.ParseIP(other).To4()), unix.IoctlIfreq(socket, unix.SIOCSIFADDR, request)))
+	t.Setenv("TESTS", os.Args[0])
+	p, line := newProject(t, nil), listen(t, "tcp", other+":0")
+	p.succeeds(line + " | grep -E 'not permitted|denied'")
+	p.Network = true
+	p.succeeds(line)
 }
 
 func TestAFullDisk(t *testing.T) {

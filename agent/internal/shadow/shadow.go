@@ -51,6 +51,9 @@ type Result struct {
 func Run(ctx context.Context, c Command) (Result, error) {
 	box := chooseSandbox()
 	result := Result{Sandbox: box.name}
+	if c.Session == "" {
+		return result, errors.New("the command has no session")
+	}
 	if strings.ContainsRune(c.Line, 0) {
 		return result, errors.New("the command holds a NUL character")
 	}

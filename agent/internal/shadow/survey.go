@@ -3,9 +3,9 @@ package shadow
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
+	"strings"
 
 	"github.com/agentls/agentls/internal/workspace"
 )
@@ -36,6 +36,7 @@ type survey struct {
 	ctx     context.Context
 	mirror  *mirror
 	filter  filter
+	overlay map[string][]byte // by real path
 	rules   *workspace.Ignores
 	list    func(dir string) ([]child, error)
 	sources []source // each folder before its contents
@@ -48,6 +49,10 @@ type survey struct {
 func (m *mirror) survey(ctx context.Context, c Command) (*survey, error) {
 	s := &survey{ctx: ctx, mirror: m, filter: newFilter(m.root, c.Exclude), rules: workspace.NewIgnores(m.root)}
 	if _, err := os.Stat(m.root); err != nil {
+		return nil, err
+	}
+	var err error
+	if s.overlay, err = m.resolveOverlay(c.Overlay, s.filter); err != nil {
 		return nil, err
 	}
 	s.list = m.lister(m.root, func(name string, e entry) bool { return e.Kind != leftover && !isObjectStore(name) })
@@ -63,15 +68,11 @@ func (s *survey) add(dir string, parent kind, total *size, limit size) bool {
 	children, _ := s.list(dir) // What the user cannot read, a command could not either.
 	for _, child := range children {
 		src := source{child.name, parent, child.stamp}
-		if src.stamp.Mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
+		if !s.wants(child) {
 			continue
 		}
-		if s.filter.hides(src.name, child.isDir()) {
-			s.hidden = append(s.hidden, src.name)
-			continue
-		}
-		if parent == tracked && isIgnored(s.rules, src.name, child.isDir()) {
-			src.kind = ignored
+		if parent == tracked {
+			src.kind = kindOf(s.rules, src.name, child.isDir())
 		}
 		if src.kind != parent && src.stamp.Size > copyLimit.bytes/4 {
 			s.leaveOut(src.name)
@@ -96,6 +97,17 @@ func (s *survey) add(dir string, parent kind, total *size, limit size) bool {
 		}
 	}
 	return s.ctx.Err() == nil
+}
+
+func (s *survey) wants(c child) bool {
+	if s.filter.hides(c.name, c.isDir()) {
+		s.hidden = append(s.hidden, c.name)
+		return false
+	}
+	raw, overlaid := s.overlay[c.name]
+	covered := overlaid && (raw != nil || !c.isDir())
+	gitAtWork := strings.HasSuffix(c.name, ".lock") && isGit(c.name)
+	return !covered && !gitAtWork && !c.stamp.special()
 }
 
 func (s *survey) addIgnored(dir string) {

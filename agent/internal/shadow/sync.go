@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -45,33 +44,26 @@ func (m *mirror) prepare(ctx context.Context, c Command, box sandbox) (*survey, 
 
 func (m *mirror) sync(ctx context.Context, c Command, s *survey) error {
 	first := len(m.Entries) == 0
-	overlay, err := m.resolveOverlay(c.Overlay, s.filter)
-	if err != nil {
-		return err
-	}
 	whiteouts, err := m.syncLayers(s)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(m.prune(s, overlay, whiteouts), m.compactBases()); err != nil {
+	if err := errors.Join(m.prune(s, whiteouts), m.compactBases()); err != nil {
 		return err
 	}
 	for _, src := range s.sources {
-		_, covered := overlay[src.name]
-		if e := m.Entries[src.name]; covered || e.Source == src.stamp && e.Kind == src.kind {
+		if e := m.Entries[src.name]; e.Source == src.stamp && e.Kind == src.kind {
 			continue
 		}
 		if err := errors.Join(ctx.Err(), m.copy(src, s, first)); err != nil {
 			return err
 		}
 	}
-	for name, raw := range overlay {
-		if raw != nil {
-			err = m.stage(name, raw, c.Moved[name], s.rules)
-		} else if m.inLayer(name) {
-			whiteouts = append(whiteouts, name)
+	for name, raw := range s.overlay {
+		if raw == nil {
+			continue
 		}
-		if err != nil {
+		if err := m.stage(name, raw, c.Moved[name], s.rules); err != nil {
 			return err
 		}
 	}
@@ -83,41 +75,24 @@ func (m *mirror) sync(ctx context.Context, c Command, s *survey) error {
 	return m.syncGit(ctx, s)
 }
 
-// resolveOverlay names each file by its real path, and turns those that must be hidden into deletions.
-func (m *mirror) resolveOverlay(overlay map[string][]byte, f filter) (map[string][]byte, error) {
-	resolved := make(map[string][]byte, len(overlay))
-	for name, raw := range overlay {
-		if !filepath.IsLocal(name) || path.Clean(name) != name || name == "." {
-			return nil, fmt.Errorf("%q is not a path inside the project", name)
-		}
-		if full, err := filepath.EvalSymlinks(filepath.Join(m.root, name)); err == nil && raw != nil {
-			if !within(m.root, full) {
-				continue
-			}
-			name = filepath.ToSlash(full[len(m.root)+1:])
-		}
-		if f.hides(name, false) || workspace.IsPrivateKey(head(raw)) {
-			raw = nil
-		}
-		resolved[name] = raw
-	}
-	return resolved, nil
-}
-
 // prune removes what the project no longer has.
-func (m *mirror) prune(s *survey, overlay map[string][]byte, whiteouts []string) error {
+func (m *mirror) prune(s *survey, whiteouts []string) error {
 	wanted := make(map[string]bool, len(s.sources))
+	for name, raw := range s.overlay {
+		if raw == nil {
+			wanted[name] = false
+		}
+	}
+	for name, raw := range s.overlay {
+		for ; raw != nil && name != "."; name = path.Dir(name) {
+			wanted[name] = true
+		}
+	}
 	for _, src := range s.sources {
 		wanted[src.name] = true
 	}
 	for _, name := range whiteouts {
 		wanted[name] = true
-	}
-	for name, raw := range overlay {
-		wanted[name] = raw != nil
-		for dir := path.Dir(name); raw != nil && dir != "."; dir = path.Dir(dir) {
-			wanted[dir] = true
-		}
 	}
 	for name, e := range m.Entries {
 		if want, stated := wanted[name]; !want && (stated || e.Kind != leftover) {
@@ -202,35 +177,6 @@ func (m *mirror) copyFile(src source, e *entry, when time.Time) error {
 		raw = []byte(m.toMirror(string(raw)))
 	}
 	return m.put(src.name, raw, e, when)
-}
-
-// stage writes an unsaved or staged file. Its time is renewed for every command, or a build that the user
-// made since would pass for a build of this text.
-func (m *mirror) stage(name string, raw []byte, movedFrom string, rules *workspace.Ignores) error {
-	if movedFrom == "" {
-		movedFrom = name
-	}
-	e := entry{Source: stamp{Mode: 0o644, Changed: staged}}
-	if info, err := os.Stat(filepath.Join(m.root, movedFrom)); err == nil && info.Mode().IsRegular() {
-		e.Source.Mode = info.Mode()
-	}
-	if rules.Match(name, false) {
-		e.Kind = ignored
-	}
-	if err := m.put(name, raw, &e, time.Now()); err != nil {
-		return err
-	}
-	err := m.files.Chtimes(name, time.Time{}, time.Now())
-	if err == nil {
-		e.Copy, err = m.stat(name)
-	}
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if old, known := m.Entries[dir]; !known || !old.Copy.Mode.IsDir() {
-			m.record(dir, entry{Kind: e.Kind, Copy: stamp{Mode: fs.ModeDir}})
-		}
-	}
-	m.record(name, e)
-	return err
 }
 
 // put makes a file hold raw, and fills in e. A file that already does is left alone.
