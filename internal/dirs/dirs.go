@@ -21,6 +21,9 @@ func State() string { return xdg("XDG_STATE_HOME", ".local/state") }
 // Data holds downloaded models.
 func Data() string { return xdg("XDG_DATA_HOME", ".local/share") }
 
+// Project holds the state of the project at root.
+func Project(root string) string { return filepath.Join(State(), "projects", ProjectKey(root)) }
+
 // ProjectKey is a folder name that stands for the project at root.
 func ProjectKey(root string) string {
 	sum := sha256.Sum256([]byte(root))

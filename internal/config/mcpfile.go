@@ -1,0 +1,62 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// parseMCP gives the servers of an .mcp.json as settings. Other programs own that file too,
+// so its unknown keys pass, and a fault in it costs only a warning.
+func parseMCP(text string) (settings Table, warnings []string) {
+	if strings.TrimSpace(text) == "" {
+		return nil, nil
+	}
+	var file struct{ MCPServers, Servers map[string]Server }
+	if err := json.Unmarshal([]byte(text), &file); err != nil {
+		return nil, []string{fmt.Sprintf("%s is ignored: %v", MCPFile, err)}
+	}
+	if file.MCPServers == nil {
+		file.MCPServers = file.Servers
+	}
+	for _, name := range slices.Sorted(maps.Keys(file.MCPServers)) {
+		checked, err := Check(MCPFile, Table{"mcp": Table{name: expanded(file.MCPServers[name])}})
+		if err != nil {
+			warnings = append(warnings, err.Error())
+		}
+		settings = Merge(settings, checked)
+	}
+	return settings, warnings
+}
+
+func expanded(s Server) Server {
+	s.Command, s.URL = expand(s.Command), expand(s.URL)
+	for i, arg := range s.Args {
+		s.Args[i] = expand(arg)
+	}
+	for _, table := range []map[string]string{s.Env, s.Headers} {
+		for key, value := range table {
+			table[key] = expand(value)
+		}
+	}
+	return s
+}
+
+var variable = regexp.MustCompile(`\$\{(\w+)(:-([^}]*))?\}`)
+
+// expand replaces ${NAME} and ${NAME:-default}. An unset variable with no default stays as it is.
+func expand(text string) string {
+	return variable.ReplaceAllStringFunc(text, func(reference string) string {
+		parts := variable.FindStringSubmatch(reference)
+		value, set := os.LookupEnv(parts[1])
+		if !set && parts[2] == "" {
+			return reference
+		}
+		return cmp.Or(value, parts[3])
+	})
+}

@@ -1,0 +1,86 @@
+// Package config reads the settings from all their sources, and keeps the record of trusted projects.
+package config
+
+import (
+	"slices"
+	"time"
+
+	"github.com/agentls/agentls/internal/model"
+)
+
+// Settings are the keys of every source. The tag oneof lists a key's valid values.
+type Settings struct {
+	model.Endpoint
+	Tools          string              `json:"tools" oneof:"auto core all"`
+	MaxSteps       int                 `json:"max_steps"`
+	MaxTokens      int                 `json:"max_tokens"`
+	Allow          []string            `json:"allow"`
+	CommandTimeout float64             `json:"command_timeout"`
+	Check          string              `json:"check"`
+	Network        bool                `json:"network"`
+	Offline        bool                `json:"offline"`
+	Exclude        []string            `json:"exclude"`
+	Review         string              `json:"review" oneof:"preview apply"`
+	Navigation     bool                `json:"navigation"`
+	Roles          Roles               `json:"roles"`
+	Profile        string              `json:"profile"`
+	Profiles       map[string]Settings `json:"profiles"`
+	WebSearch      WebSearch           `json:"web_search"`
+	MCP            map[string]Server   `json:"mcp"`
+	A2A            map[string]Server   `json:"a2a"`
+
+	// Warnings say what was ignored, and Untrusted that trusting the project would change that.
+	Warnings  []string `json:"-"`
+	Untrusted bool     `json:"-"`
+}
+
+// Roles are the models for each kind of request. One that is set is complete: it has inherited the top-level keys.
+type Roles struct {
+	Chat   *model.Endpoint `json:"chat"`
+	Code   *model.Endpoint `json:"code"`
+	Plan   *model.Endpoint `json:"plan"`
+	Router *model.Endpoint `json:"router"`
+	Embed  *model.Endpoint `json:"embed"`
+}
+
+// WebSearch names a search service.
+type WebSearch struct {
+	Provider string `json:"provider" oneof:"tavily brave searxng"`
+	BaseURL  string `json:"base_url"`
+	APIKey   string `json:"api_key"`
+}
+
+// Server is an MCP server or an A2A agent: a program to start, or an address.
+type Server struct {
+	Command string            `json:"command"`
+	Args    []string          `json:"args"`
+	Env     map[string]string `json:"env"`
+	URL     string            `json:"url"`
+	Headers map[string]string `json:"headers"`
+}
+
+var defaults = Settings{Tools: "auto", MaxSteps: 50, CommandTimeout: 120, Review: "preview"}
+
+// For gives the model for a route: chat, code or plan.
+func (s Settings) For(route string) model.Endpoint {
+	if role := map[string]*model.Endpoint{"chat": s.Roles.Chat, "code": s.Roles.Code, "plan": s.Roles.Plan}[route]; role != nil {
+		return *role
+	}
+	return s.Endpoint
+}
+
+// Timeout is how long a command may run.
+func (s Settings) Timeout() time.Duration {
+	return time.Duration(s.CommandTimeout * float64(time.Second))
+}
+
+// Keys lists the API keys in the settings.
+func (s Settings) Keys() []string {
+	keys := []string{s.APIKey, s.WebSearch.APIKey}
+	for _, role := range []*model.Endpoint{s.Roles.Chat, s.Roles.Code, s.Roles.Plan, s.Roles.Router, s.Roles.Embed} {
+		if role != nil {
+			keys = append(keys, role.APIKey)
+		}
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
+}

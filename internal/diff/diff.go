@@ -1,0 +1,141 @@
+// Package diff compares, merges and prints texts line by line.
+//
+// Lines that differ only in their ending (LF or CRLF) are equal, and a new line takes the ending of
+// the place where it lands. Editors disagree on which endings they report, and models always send LF.
+package diff
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
+)
+
+// Edit replaces the lines from Start up to End, counted from 0, with New.
+type Edit struct {
+	Start int      `json:"start"`
+	End   int      `json:"end"`
+	New   []string `json:"new"`
+}
+
+// Growth is the number of lines by which the edit lengthens a text.
+func (e Edit) Growth() int { return len(e.New) - (e.End - e.Start) }
+
+// Shift moves the edit down by a number of lines.
+func (e Edit) Shift(lines int) Edit { return Edit{e.Start + lines, e.End + lines, e.New} }
+
+// Equal reports whether both edits put the same lines in the same place.
+func (e Edit) Equal(other Edit) bool {
+	return e.Start == other.Start && e.End == other.End && slices.EqualFunc(e.New, other.New, sameLine)
+}
+
+// Touches reports whether two edits of one text overlap or meet.
+func (e Edit) Touches(other Edit) bool { return e.Start <= other.End && other.Start <= e.End }
+
+// Lines splits a text after each line feed.
+func Lines(text string) []string { return slices.Collect(strings.Lines(text)) }
+
+// Same reports whether two texts are equal but for their line endings.
+func Same(a, b string) bool { return a == b || slices.EqualFunc(Lines(a), Lines(b), sameLine) }
+
+func sameLine(a, b string) bool { return withEnding(a, "\n") == withEnding(b, "\n") }
+
+func withEnding(line, ending string) string {
+	if ending == "" || endingOf(line) == "" || endingOf(line) == ending {
+		return line
+	}
+	return strings.TrimRight(line, "\r\n") + ending
+}
+
+func endingOf(line string) string {
+	switch {
+	case strings.HasSuffix(line, "\r\n"):
+		return "\r\n"
+	case strings.HasSuffix(line, "\n"):
+		return "\n"
+	}
+	return ""
+}
+
+// Compute gives the edits that turn before into after, in order. No two of them touch.
+func Compute(before, after string) []Edit {
+	if before == after {
+		return nil
+	}
+	symbols, lines := alphabet{}, Lines(after)
+	parts := diffmatchpatch.New().DiffMainRunes(symbols.spell(Lines(before)), symbols.spell(lines), false)
+	if len(symbols) > maxSymbols {
+		return []Edit{{0, len(Lines(before)), lines}}
+	}
+	var edits []Edit
+	old := 0
+	for _, part := range parts {
+		count := utf8.RuneCountInString(part.Text)
+		if part.Type == diffmatchpatch.DiffEqual {
+			old, lines = old+count, lines[count:]
+			continue
+		}
+		if len(edits) == 0 || edits[len(edits)-1].End < old {
+			edits = append(edits, Edit{Start: old, End: old})
+		}
+		edit := &edits[len(edits)-1]
+		if part.Type == diffmatchpatch.DiffDelete {
+			old += count
+			edit.End = old
+		} else {
+			edit.New, lines = append(edit.New, lines[:count]...), lines[count:]
+		}
+	}
+	return edits
+}
+
+// alphabet gives each distinct line a rune, so that a diff of characters is a diff of lines.
+type alphabet map[string]rune
+
+const (
+	firstSymbol = 0xE000 // past the surrogates, which a string cannot hold
+	maxSymbols  = utf8.MaxRune - firstSymbol
+)
+
+func (a alphabet) spell(lines []string) []rune {
+	runes := make([]rune, len(lines))
+	for i, line := range lines {
+		line = withEnding(line, "\n")
+		symbol, known := a[line]
+		if !known {
+			symbol = firstSymbol + rune(len(a))
+			a[line] = symbol
+		}
+		runes[i] = symbol
+	}
+	return runes
+}
+
+// Apply makes edits, which are in order and do not overlap, to a text.
+func Apply(text string, edits []Edit) string {
+	if len(edits) == 0 {
+		return text
+	}
+	lines, next := Lines(text), 0
+	var out strings.Builder
+	for _, edit := range edits {
+		out.WriteString(strings.Join(lines[next:edit.Start], ""))
+		ending := endingNear(lines, edit.Start)
+		for _, line := range edit.New {
+			out.WriteString(withEnding(line, ending))
+		}
+		next = edit.End
+	}
+	out.WriteString(strings.Join(lines[next:], ""))
+	return out.String()
+}
+
+func endingNear(lines []string, at int) string {
+	for i := min(at, len(lines)-1); i >= 0; i-- {
+		if ending := endingOf(lines[i]); ending != "" {
+			return ending
+		}
+	}
+	return ""
+}

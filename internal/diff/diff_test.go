@@ -1,0 +1,117 @@
+package diff
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// randomText repeats some lines, as code does.
+func randomText(r *rand.Rand, ending string) string {
+	var text strings.Builder
+	for i := range r.IntN(30) {
+		text.WriteString([]string{"}", "", fmt.Sprint("line ", i), fmt.Sprint("row ", i)}[r.IntN(4)] + ending)
+	}
+	return text.String()
+}
+
+func mutate(r *rand.Rand, text, ending string) string {
+	lines := Lines(text)
+	for range 1 + r.IntN(3) {
+		start := r.IntN(len(lines) + 1)
+		end := min(len(lines), start+r.IntN(3))
+		lines = slices.Replace(lines, start, end, slices.Repeat([]string{fmt.Sprint("new ", r.Int(), ending)}, r.IntN(3))...)
+	}
+	return strings.Join(lines, "")
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestGitAppliesWhatWePrint(t *testing.T) {
+	r, dir := rand.New(rand.NewPCG(1, 1)), t.TempDir()
+	for i := range 200 {
+		ending, name := []string{"\n", "\r\n"}[i%2], []string{"f.txt", "a b é.txt", `q"uote.txt`}[i%3]
+		before := "top" + ending + randomText(r, ending)
+		after := mutate(r, before, ending)
+		if i == 1 {
+			before, after = "only\n", "above\nonly\nbelow\n"
+		}
+		if i%5 == 0 {
+			before += "no final newline"
+		}
+		if i%7 == 0 {
+			after = strings.TrimSuffix(after, ending)
+		}
+		edits := Compute(before, after)
+		if got := Apply(before, edits); got != after {
+			t.Fatalf("Apply(%q) = %q, want %q", before, got, after)
+		}
+		if len(edits) == 0 {
+			continue
+		}
+		write(t, filepath.Join(dir, name), before)
+		patch := File{From: name, To: name, Text: before, Edits: edits}.Unified()
+		git := exec.Command("git", "apply")
+		git.Dir, git.Stdin = dir, strings.NewReader(patch)
+		if out, err := git.CombinedOutput(); err != nil {
+			t.Fatalf("%s\n%q\n%s", out, before, patch)
+		}
+		if got, _ := os.ReadFile(filepath.Join(dir, name)); string(got) != after {
+			t.Fatalf("git made %q, want %q\n%s", got, after, patch)
+		}
+	}
+}
+
+func TestMergeAgreesWithGit(t *testing.T) {
+	r, dir, compared := rand.New(rand.NewPCG(2, 2)), t.TempDir(), 0
+	for range 600 {
+		base := randomText(r, "\n")
+		ours, theirs := mutate(r, base, "\n"), mutate(r, base, "\n")
+		merged, clean := Merge(base, ours, theirs)
+		if !clean {
+			continue
+		}
+		for name, text := range map[string]string{"base": base, "ours": ours, "theirs": theirs} {
+			write(t, filepath.Join(dir, name), text)
+		}
+		git := exec.Command("git", "merge-file", "-p", "ours", "base", "theirs")
+		git.Dir = dir
+		if want, err := git.Output(); err == nil {
+			compared++
+			if merged != string(want) {
+				t.Fatalf("base %q\nours %q\ntheirs %q\ngot %q\nwant %q", base, ours, theirs, merged, want)
+			}
+		}
+	}
+	if compared < 100 {
+		t.Fatalf("only %d merges were clean on both sides", compared)
+	}
+}
+
+func TestMerge(t *testing.T) {
+	for _, c := range []struct {
+		name, base, ours, theirs, want string
+		clean                          bool
+	}{
+		{"same line", "10\n", "100\n", "210\n", "210\n", false},
+		{"two insertions at one point", "a\nb\n", "a\nx\nb\n", "a\ny\nb\n", "a\ny\nb\n", false},
+		{"insertion inside a deletion", "a\nb\nc\nd\n", "a\nd\n", "a\nb\nx\nc\nd\n", "a\nb\nx\nc\nd\n", false},
+		{"same change", "a\nb\n", "x\nb\n", "x\nb\n", "x\nb\n", true},
+		{"their line endings", "a\nb\n", "x\ny\nb\n", "a\r\nb\r\n", "x\r\ny\r\nb\r\n", true},
+		{"mixed endings stay", "a\nb\nc\n", "a\nb\nx\n", "a\r\nb\nc\r\n", "a\r\nb\nx\r\n", true},
+	} {
+		if got, clean := Merge(c.base, c.ours, c.theirs); got != c.want || clean != c.clean {
+			t.Errorf("%s: got %q, %v", c.name, got, clean)
+		}
+	}
+}

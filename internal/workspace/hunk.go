@@ -1,0 +1,115 @@
+package workspace
+
+import (
+	"io/fs"
+	"strings"
+
+	"github.com/agentls/agentls/internal/diff"
+)
+
+// The kinds of a hunk.
+const (
+	Edit   = "edit"
+	Create = "create"
+	Delete = "delete"
+	Move   = "move"
+)
+
+// The states of a hunk.
+const (
+	Pending  = "pending"
+	Conflict = "conflict"
+	Accepted = "accepted"
+	Rejected = "rejected"
+)
+
+// Hunk is the unit of review. Sessions are stored with hunks in this JSON form.
+//
+// An accepted hunk holds the change that would take it back, so an undo is just another accept.
+type Hunk struct {
+	ID    string `json:"id"`
+	Kind  string `json:"kind"`
+	State string `json:"state"`
+	Path  string `json:"path"` // the file's name for the user, even if a move is pending
+	To    string `json:"to,omitempty"`
+	Line  int    `json:"line"` // where it is in the user's text now
+
+	Base string    `json:"-"` // the text of the file that Edit counts lines in
+	Edit diff.Edit `json:"edit"`
+
+	Round int `json:"round,omitempty"` // the accept that last tried it, counted from 1
+	// A deleted file keeps its mode and first bytes, by which an undo restores its encoding.
+	Mode fs.FileMode `json:"mode,omitempty"`
+	Head []byte      `json:"head,omitempty"`
+}
+
+// Undecided reports whether the user has yet to accept or reject the hunk.
+func (h *Hunk) Undecided() bool { return h.State == Pending || h.State == Conflict }
+
+// Replaced gives the lines that the hunk's edit takes out.
+func (h *Hunk) Replaced() []string { return diff.Lines(h.Base)[h.Edit.Start:h.Edit.End] }
+
+// invert turns the hunk into its opposite, given the text that has it made, starting at line start.
+func (h *Hunk) invert(text string, start int) {
+	h.Edit = diff.Edit{Start: start, End: start + len(h.Edit.New), New: h.Replaced()}
+	h.Base, h.Line = text, start+1
+	switch h.Kind {
+	case Create:
+		h.Kind, h.Edit.End = Delete, len(diff.Lines(text))
+	case Delete:
+		h.Kind = Create
+	case Move:
+		h.Path, h.To = h.To, h.Path
+	}
+}
+
+// userFile is a file as the user has it at one moment.
+type userFile struct {
+	text   string
+	exists bool
+	unread bool                   // it exists, but not as text that can be read
+	since  map[string][]diff.Edit // the user's edits, by the base that they lead from
+}
+
+func (f *userFile) editsSince(base string) []diff.Edit {
+	if base == f.text {
+		return nil
+	}
+	if _, known := f.since[base]; !known {
+		f.since[base] = diff.Compute(base, f.text)
+	}
+	return f.since[base]
+}
+
+// rebase gives the hunk's edit in terms of the user's present text.
+func (h *Hunk) rebase(user func(name string) *userFile) (diff.Edit, diff.Fit) {
+	file, edit := user(h.Path), h.Edit
+	var clean, made bool
+	switch h.Kind {
+	case Move:
+		clean, made = file.exists && !user(h.To).exists, !file.exists && user(h.To).exists
+	case Create:
+		// An editor creates the file first, and may then drop its text. Neovim reports no text as "\n".
+		made = file.exists && !file.unread && sameButFinalNewline(file.text, strings.Join(edit.New, ""))
+		clean = !file.unread && strings.Trim(file.text, "\r\n") == ""
+		edit.End = len(diff.Lines(file.text))
+	case Delete:
+		clean, made = !file.unread && sameButFinalNewline(file.text, h.Base), !file.exists
+		edit.End = len(diff.Lines(file.text))
+	default:
+		if file.exists && !file.unread {
+			return diff.Rebase(edit, file.editsSince(h.Base))
+		}
+	}
+	switch {
+	case made:
+		return edit, diff.Made
+	case clean:
+		return edit, diff.Clean
+	}
+	return edit, diff.Conflict
+}
+
+func sameButFinalNewline(a, b string) bool {
+	return diff.Same(strings.TrimRight(a, "\r\n"), strings.TrimRight(b, "\r\n"))
+}

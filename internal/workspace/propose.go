@@ -1,0 +1,168 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/agentls/agentls/internal/diff"
+)
+
+// propose runs a change of the hunks on a fresh view.
+func (s *Stage) propose(change func(*view) error) error {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return change(s.look())
+}
+
+// Update stages a new text for a file, made by rewrite from the staged one. The two steps are one,
+// so that nothing that the user types between them is taken for the agent's change.
+func (s *Stage) Update(name string, rewrite func(text string, exists bool) (string, error)) error {
+	return s.propose(func(v *view) error {
+		old, err := v.read(name)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		text, err := rewrite(old, err == nil)
+		if err != nil {
+			return err
+		}
+		return v.write(name, text)
+	})
+}
+
+// Delete stages the removal of a file.
+func (s *Stage) Delete(name string) error {
+	return s.propose(func(v *view) error { return v.delete(name) })
+}
+
+// Move stages a new name for a file. What the user types in it meanwhile moves along.
+func (s *Stage) Move(from, to string) error {
+	return s.propose(func(v *view) error {
+		text, err := v.read(from)
+		if err != nil {
+			return err
+		}
+		if _, err := v.read(to); !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s exists; delete it first or choose another name", to)
+		}
+		if err := errors.Join(v.writable(from), v.writable(to)); err != nil {
+			return err
+		}
+		source := v.source(from)
+		if !v.user(source).exists || to != source && v.user(to).exists { // The user's files have no such rename.
+			if err := v.delete(from); err != nil {
+				return err
+			}
+			return v.look().write(to, text)
+		}
+		v.drop(func(h *Hunk) bool { return h.Path == source && h.Kind == Move })
+		if to != source {
+			v.add(&Hunk{Kind: Move, Path: source, To: to})
+		}
+		return nil
+	})
+}
+
+func (v *view) write(name, text string) error {
+	if err := v.writable(name); err != nil {
+		return err
+	}
+	if len(text) > MaxFileSize {
+		return tooLarge(name)
+	}
+	source := v.source(name)
+	if source == "" { // The old name is in use again, so the move becomes a copy.
+		to := v.moves[name].To
+		moved, _ := v.read(to)
+		v.drop(func(h *Hunk) bool { return h.Path == name })
+		v.add(&Hunk{Kind: Create, Path: to, Edit: diff.Edit{New: diff.Lines(moved)}})
+		return v.look().write(name, text)
+	}
+	file := v.user(source)
+	kind, edits := Edit, diff.Compute(file.text, text)
+	if !file.exists {
+		kind, edits = Create, []diff.Edit{{New: diff.Lines(text)}}
+	}
+	// A hunk that is still wanted as it is keeps its id. A conflict goes once its place is edited anew.
+	v.drop(func(h *Hunk) bool {
+		switch {
+		case h.Path != source || h.Kind == Move:
+			return false
+		case h.Kind != kind:
+			return true
+		case h.State == Pending:
+			return !slices.ContainsFunc(edits, h.Edit.Equal)
+		}
+		return slices.ContainsFunc(edits, func(e diff.Edit) bool {
+			return !slices.ContainsFunc(editsOf(v.pending[source]), e.Equal) && e.Touches(v.reach(h))
+		})
+	})
+	for _, edit := range edits {
+		if !slices.ContainsFunc(v.pending[source], func(h *Hunk) bool { return h.Kind == kind && h.Edit.Equal(edit) }) {
+			v.add(&Hunk{Kind: kind, Path: source, Base: file.text, Edit: edit})
+		}
+	}
+	return nil
+}
+
+// reach gives the lines of the user's present text that a conflicting hunk is about.
+func (v *view) reach(h *Hunk) diff.Edit {
+	theirs := v.user(h.Path).editsSince(h.Base)
+	span, _ := diff.Rebase(h.Edit, theirs)
+	shift := span.Start - h.Edit.Start
+	for _, other := range theirs {
+		if other.Touches(h.Edit) {
+			span.Start, span.End = min(span.Start, other.Start+shift), max(span.End, other.End+shift)+max(0, other.Growth())
+		}
+	}
+	return span
+}
+
+func (v *view) delete(name string) error {
+	if _, err := v.read(name); err != nil {
+		return err
+	}
+	if err := v.writable(name); err != nil {
+		return err
+	}
+	source := v.source(name)
+	if v.Unsaved(source) {
+		return fmt.Errorf("%s has unsaved changes; the user must save or close it first", name)
+	}
+	v.drop(func(h *Hunk) bool { return h.Path == source })
+	if info, err := os.Lstat(v.OnDisk(source)); err == nil {
+		text := v.user(source).text
+		v.add(&Hunk{Kind: Delete, Path: source, Base: text, Edit: diff.Edit{End: len(diff.Lines(text))},
+			Mode: info.Mode().Perm(), Head: v.Bytes(source, "")})
+	}
+	return nil
+}
+
+func (v *view) writable(name string) error {
+	if top, _, _ := strings.Cut(name, "/"); inGitFolder(name) || strings.EqualFold(top, OwnFolder) {
+		return fmt.Errorf("%s is not part of the project's source and cannot be changed", name)
+	}
+	for _, other := range v.staged() {
+		if strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/") {
+			return fmt.Errorf("%s and %s cannot both be files", name, other)
+		}
+	}
+	return nil
+}
+
+func (v *view) add(h *Hunk) {
+	v.lastID++
+	h.ID, h.State, h.Line = fmt.Sprint("h", v.lastID), Pending, h.Edit.Start+1
+	v.hunks, v.known[h.Path] = append(v.hunks, h), v.user(h.Path).text
+}
+
+// drop forgets the undecided hunks that the agent has changed its mind about.
+func (v *view) drop(unwanted func(*Hunk) bool) {
+	v.hunks = slices.DeleteFunc(v.hunks, func(h *Hunk) bool { return h.Undecided() && unwanted(h) })
+}
