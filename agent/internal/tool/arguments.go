@@ -1,0 +1,78 @@
+package tool
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// spellings are the names that other agents have taught models for our arguments.
+var spellings = map[string][]string{
+	"path":       {"file_path", "filepath", "filename", "file_name", "file", "directory", "dir", "source", "from"},
+	"old":        {"old_string", "old_str", "old_text", "search"},
+	"new":        {"new_string", "new_str", "new_text", "replace"},
+	"all":        {"replace_all"},
+	"content":    {"contents", "text", "file_text"},
+	"to":         {"destination", "new_path", "target"},
+	"start_line": {"start", "offset"},
+	"end_line":   {"end"},
+	"query":      {"q", "pattern"},
+	"pattern":    {"regex", "query"},
+	"name":       {"symbol"},
+	"command":    {"cmd"},
+}
+
+// decode fills a struct from a call's arguments. It takes other spellings, and values sent as JSON in a string.
+func decode(raw, schema json.RawMessage, into any) error {
+	var want struct {
+		Properties map[string]struct{ Type string }
+		Required   []string
+	}
+	var given map[string]json.RawMessage
+	if err := errors.Join(json.Unmarshal(schema, &want), json.Unmarshal(raw, &given)); err != nil {
+		return err
+	}
+	sent, arguments := map[string]json.RawMessage{}, map[string]json.RawMessage{}
+	for name, value := range given {
+		if string(value) != "null" {
+			sent[fold(name)] = value
+		}
+	}
+	for name, property := range want.Properties {
+		for _, spelling := range append([]string{name}, spellings[name]...) {
+			if value, ok := sent[fold(spelling)]; ok {
+				arguments[name] = coerce(value, property.Type)
+				break
+			}
+		}
+	}
+	for _, name := range want.Required {
+		if arguments[name] == nil {
+			return fmt.Errorf("the argument %q is missing", name)
+		}
+	}
+	encoded, _ := json.Marshal(arguments) // Each value is valid JSON.
+	err := json.Unmarshal(encoded, into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("the argument %q cannot be of type %s", strings.ToLower(wrong.Field), wrong.Value)
+	}
+	return err
+}
+
+func fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
+func coerce(value json.RawMessage, kind string) json.RawMessage {
+	var text string
+	isString := json.Unmarshal(value, &text) == nil
+	if kind == "boolean" {
+		text = strings.ToLower(text)
+	}
+	switch {
+	case isString && kind != "string" && json.Valid([]byte(text)):
+		return json.RawMessage(text)
+	case !isString && kind == "string" && value[0] != '[' && value[0] != '{':
+		return json.RawMessage(`"` + string(value) + `"`)
+	}
+	return value
+}

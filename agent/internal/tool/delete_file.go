@@ -1,0 +1,19 @@
+package tool
+
+import "context"
+
+func (e *Env) deleteFile() Tool {
+	return New(Spec{
+		Name: "delete_file", Description: "Delete a file.", Parameters: "path", Example: `{"path": "old.py"}`, Effect: Writes,
+	}, func(_ context.Context, a struct{ Path string }) (string, error) {
+		name, err := e.locateItself(a.Path)
+		if err != nil {
+			return "", err
+		}
+		text, err := e.Stage.Read(name)
+		if seen, known := e.Seen.get(name); known && err == nil && seen != Shown(text) {
+			return "", changedSince(name)
+		}
+		return "Deleted " + name + ".", e.Stage.Delete(name)
+	})
+}

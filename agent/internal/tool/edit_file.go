@@ -1,0 +1,49 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/agentls/agentls/internal/diff"
+)
+
+func (e *Env) editFile() Tool {
+	type arguments struct {
+		Path, Old, New string
+		All            bool
+	}
+	return New(Spec{
+		Name: "edit_file", Description: "Replace the text old, copied exactly from the file, with new. old must occur once, unless all is true.",
+		Parameters: "path old new all?:boolean", Example: `{"path": "app.py", "old": "x = 1", "new": "x = 2"}`, Effect: Writes,
+	}, func(_ context.Context, a arguments) (string, error) {
+		name, err := e.Locate(a.Path)
+		if err != nil {
+			return "", err
+		}
+		before, after, outcome, err := e.change(name, func(text string, exists bool) (string, error) {
+			switch {
+			case a.Old == "" && text == "":
+				return a.New, nil
+			case !exists:
+				return "", errAbsent
+			case a.Old == "":
+				return "", errors.New("old is empty; to add text, put the line before it in both old and new")
+			case a.Old == a.New:
+				return "", errors.New("old and new are the same; put the changed text in new")
+			}
+			return replace(text, Shown(a.Old), Shown(a.New), a.All)
+		})
+		if errors.Is(err, errAbsent) {
+			return "", fmt.Errorf("%w; write_file creates a file", e.notFound(name))
+		}
+		// The model knows of its own edit now, but still not of what the user typed since it read the file.
+		if seen, known := e.Seen.get(name); known && err == nil {
+			seen, _ = diff.Merge(before, after, seen)
+			e.Seen.Set(name, seen)
+		}
+		return outcome, err
+	})
+}
+
+var errAbsent = errors.New("absent")

@@ -1,0 +1,132 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"strings"
+	"sync"
+
+	"github.com/agentls/agentls/index"
+	"github.com/agentls/agentls/internal/config"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+// Env is what the tools of one task work on.
+type Env struct {
+	Session  string
+	Stage    *workspace.Stage
+	Index    *index.Index
+	Settings config.Settings
+	Excluded workspace.Exclusions
+	Seen     *Seen
+	User     User
+	Budget   int  // bytes for one result
+	Vision   bool // whether the model takes images
+	ReadOnly bool // the mode changes no files
+}
+
+// User is whoever started the task.
+type User interface {
+	// Approve asks leave for an action, and gives the answer: "allow", or one of extra. A refusal is an error
+	// in words for the model. Once the user has answered "always", the same question is not asked again.
+	Approve(ctx context.Context, question string, extra ...string) (string, error)
+	// Ask puts a question, with options to pick from or none.
+	Ask(ctx context.Context, question string, options []string) (string, error)
+	// Notify tells the user something in one line.
+	Notify(text string)
+	// Show streams a command's output.
+	Show(output string)
+}
+
+// Seen is the text of each file as the model knows it, which is the base of a rewrite.
+type Seen struct {
+	mu    sync.Mutex
+	texts map[string]string
+}
+
+// Set records that the model knows a file to hold text.
+func (s *Seen) Set(name, text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.texts == nil {
+		s.texts = map[string]string{}
+	}
+	s.texts[name] = text
+}
+
+func (s *Seen) get(name string) (string, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	text, ok := s.texts[name]
+	return text, ok
+}
+
+// All gives every known text, by path.
+func (s *Seen) All() map[string]string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.texts)
+}
+
+// Locate gives the project's name for a path, if the model may know of it.
+func (e *Env) Locate(written string) (string, error) {
+	name, err := e.Stage.Locate(strings.TrimSpace(written))
+	if err != nil {
+		return "", err
+	}
+	inGit := strings.Contains("/"+strings.ToLower(name)+"/", "/.git/") // Its config can hold tokens.
+	if name != "." && (inGit || e.Excluded.Match(name, false)) {
+		return "", excluded(written)
+	}
+	return name, nil
+}
+
+func excluded(name string) error {
+	return fmt.Errorf("%s is private and excluded from your view; go on without it", name)
+}
+
+// Text gives a file's name and its text as the model is shown it.
+func (e *Env) Text(written string) (name, text string, err error) {
+	if name, err = e.Locate(written); err != nil {
+		return "", "", err
+	}
+	text, err = e.Stage.Read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", "", e.notFound(name)
+	}
+	if err == nil {
+		err = readable(name, text)
+	}
+	if err != nil {
+		return "", "", err
+	}
+	return name, Shown(text), nil
+}
+
+func readable(name, text string) error {
+	switch {
+	case workspace.IsPrivateKey(text):
+		return excluded(name)
+	case workspace.IsBinary(text):
+		return fmt.Errorf("%s is a binary file of %d bytes, not text", name, len(text))
+	}
+	return nil
+}
+
+// Shown is a file's text for a model: line feeds only, and U+FFFD for each byte that is not UTF-8.
+func Shown(text string) string { return strings.ReplaceAll(string([]rune(text)), "\r\n", "\n") }
+
+// Query asks the index about the staged text.
+func (e *Env) Query(ctx context.Context, q index.Query) ([]index.Hit, error) {
+	q.Overlay = e.Stage.Overlay()
+	return e.Index.Query(ctx, q)
+}
+
+// Core gives the tools that every model is offered.
+func (e *Env) Core(commands *Commands) []Tool {
+	return []Tool{e.readFile(), e.listFiles(), e.search(), e.grep(), e.symbol(),
+		e.editFile(), e.writeFile(), e.moveFile(), e.deleteFile(), commands.tool()}
+}

@@ -1,0 +1,158 @@
+package tool
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agentls/agentls/internal/diff"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+// replace changes old to new in text: where it occurs exactly, or else as whole lines but for white space.
+func replace(text, old, new string, all bool) (string, error) {
+	var matches []int // lines, from 1
+	for at, line := 0, 1; len(matches) <= maxNamedMatches; {
+		next := strings.Index(text[at:], old)
+		if next < 0 {
+			break
+		}
+		line += strings.Count(text[max(0, at-1):at+next], "\n")
+		matches, at = append(matches, line), at+next+1
+	}
+	switch {
+	case len(matches) == 0:
+		return replaceLines(text, old, new, all)
+	case len(matches) > 1 && !all:
+		return "", ambiguous(matches)
+	case strings.Count(text, old)*(len(new)-len(old)) > workspace.MaxFileSize:
+		return "", errGrowsTooLarge
+	}
+	return strings.ReplaceAll(text, old, new), nil
+}
+
+const maxNamedMatches = 10
+
+var errGrowsTooLarge = fmt.Errorf("the file would grow past the limit of %d MiB", workspace.MaxFileSize>>20)
+
+func ambiguous(lines []int) error {
+	named := strings.Trim(strings.ReplaceAll(fmt.Sprint(lines[:min(len(lines), maxNamedMatches)]), " ", ", "), "[]")
+	return fmt.Errorf("old occurs more than once, at lines %s; add a neighbouring line to it, or set all to true", named)
+}
+
+func replaceLines(text, old, new string, all bool) (string, error) {
+	lines, wanted := diff.Lines(text), innerLines(old)
+	var edits []diff.Edit
+	var matches []int
+	for start := 0; len(wanted) > 0 && start+len(wanted) <= len(lines); start++ {
+		found := lines[start : start+len(wanted)]
+		if !slices.EqualFunc(found, wanted, sameWords) {
+			continue
+		}
+		if matches = append(matches, start+1); len(matches)*len(new) > workspace.MaxFileSize {
+			return "", errGrowsTooLarge
+		}
+		if len(edits) == 0 || edits[len(edits)-1].End <= start {
+			edits = append(edits, diff.Edit{Start: start, End: start + len(wanted), New: reindent(innerLines(new), wanted, found)})
+		}
+	}
+	switch {
+	case len(matches) == 0:
+		return "", missed(lines, wanted, strings.TrimSpace(new) != "" && strings.Contains(text, new))
+	case len(matches) > 1 && !all:
+		return "", ambiguous(matches)
+	}
+	return diff.Apply(text, edits), nil
+}
+
+func sameWords(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
+
+// innerLines gives the lines of a text, without their endings or the blank lines around them.
+func innerLines(text string) []string {
+	lines := strings.Split(text, "\n")
+	for len(lines) > 0 && sameWords(lines[0], "") {
+		lines = lines[1:]
+	}
+	for len(lines) > 0 && sameWords(lines[len(lines)-1], "") {
+		lines = lines[:len(lines)-1]
+	}
+	return lines
+}
+
+func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
+
+// reindent gives new lines the file's indentation, learning it from how the model's old lines differ from
+// those found. A line that the model only repeats stays as it was.
+func reindent(new, old, found []string) []string {
+	out := make([]string, len(new))
+	for i, line := range new {
+		if same := slices.Index(old, line); same >= 0 {
+			if i < len(old) && old[i] == line {
+				same = i
+			}
+			line = strings.TrimSuffix(found[same], "\n")
+		} else if !sameWords(line, "") {
+			line = fileIndent(indentOf(line), old, found) + strings.TrimLeft(line, " \t")
+		}
+		out[i] = line + "\n"
+	}
+	if len(out) > 0 && !strings.HasSuffix(found[len(found)-1], "\n") {
+		out[len(out)-1] = strings.TrimSuffix(out[len(out)-1], "\n")
+	}
+	return out
+}
+
+// fileIndent translates an indentation by way of the old line whose own is nearest to it.
+func fileIndent(indent string, old, found []string) string {
+	const tab = "    "
+	width := func(line string) int { return len(strings.ReplaceAll(indentOf(line), "\t", tab)) }
+	distance := func(i int) int { return max(width(old[i])-width(indent), width(indent)-width(old[i])) }
+	nearest := 0
+	for i, line := range old {
+		if !sameWords(line, "") && distance(i) < distance(nearest) {
+			nearest = i
+		}
+	}
+	if distance(nearest) == 0 {
+		return indentOf(found[nearest])
+	}
+	columns := max(0, width(found[nearest])+width(indent)-width(old[nearest]))
+	if slices.ContainsFunc(found, func(line string) bool { return strings.HasPrefix(line, "\t") }) {
+		return strings.Repeat("\t", (columns+len(tab)/2)/len(tab))
+	}
+	return strings.Repeat(" ", columns)
+}
+
+var word = regexp.MustCompile(`[\pL\pN_]+|\S`)
+
+// missed shows the real lines that share the most words with the wanted ones.
+func missed(lines, wanted []string, hasNew bool) error {
+	const most = 12
+	wanted = wanted[:min(len(wanted), most)]
+	scores := make([]int, len(lines)+1) // by the line at which wanted would start
+	wantedWords := make([][]string, len(wanted))
+	for j, line := range wanted {
+		wantedWords[j] = word.FindAllString(line, 50)
+	}
+	for i, line := range lines {
+		for j, words := range wantedWords {
+			for _, w := range words {
+				if strings.Contains(line, w) {
+					scores[max(0, i-j)] += len(w)
+				}
+			}
+		}
+	}
+	advice := "old is not in the file, so nothing was changed."
+	if hasNew {
+		advice += " The text of new is there: is the change already made?"
+	}
+	start := slices.Index(scores, slices.Max(scores))
+	if scores[start] == 0 {
+		return fmt.Errorf("%s Read the file, and copy old from it", advice)
+	}
+	start, end := max(0, start-1), min(len(lines), start+len(wanted)+1)
+	return fmt.Errorf("%s Copy old exactly. The nearest lines, %d-%d, are:\n%s", advice, start+1, end,
+		Clip(strings.Join(lines[start:end], ""), 2000))
+}

@@ -1,0 +1,132 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/agentls/agentls/agent/internal/policy"
+	"github.com/agentls/agentls/agent/internal/shadow"
+	"github.com/agentls/agentls/internal/diff"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+// Commands runs shell commands on a mirror of the stage.
+type Commands struct {
+	*Env
+	Ran func(Check) // receives each command that ran
+}
+
+// Check is a command that ran, with the state of the files that it left.
+type Check struct {
+	Command string          `json:"command"`
+	Exit    int             `json:"exit"`
+	Sandbox string          `json:"sandbox"`
+	Lost    []string        `json:"lost,omitempty"` // effects that the proposal cannot carry
+	State   workspace.State `json:"state"`
+}
+
+func (c *Commands) tool() Tool {
+	return New(Spec{
+		Name: "run_command", Description: "Run a shell command in the project's root, with your changes in place.",
+		Parameters: "command", Example: `{"command": "go test ./..."}`, Effect: Acts,
+	}, func(ctx context.Context, a struct{ Command string }) (string, error) {
+		if strings.TrimSpace(a.Command) == "" {
+			return "", errors.New("command is empty; give a line for the shell")
+		}
+		online := false
+		if !policy.Allows(c.Settings.Allow, a.Command) {
+			answer, err := c.User.Approve(ctx, "Run `"+a.Command+"`?", "online")
+			if err != nil {
+				return "", err
+			}
+			online = answer == "online"
+		}
+		report, _, err := c.Run(ctx, a.Command, online)
+		return report, err
+	})
+}
+
+// Run runs a command line unasked, stages what it changes, and words the outcome for the model.
+func (c *Commands) Run(ctx context.Context, line string, online bool) (report string, exit int, err error) {
+	started, given := time.Now(), c.Stage.Overlay()
+	command := shadow.Command{
+		Root: c.Stage.Root, Session: c.Session, Line: line, Exclude: c.Excluded, Secrets: c.Settings.Keys(),
+		Timeout: c.Settings.Timeout(), Network: (online || c.Settings.Network) && !c.Settings.Offline, Output: c.User.Show,
+	}
+	command.Overlay, command.Moved = c.Stage.Raw(given)
+	result, err := shadow.Run(ctx, command)
+	if err != nil {
+		return "", 0, err
+	}
+	notes := c.absorb(result.Changes, given)
+	c.Ran(Check{line, result.Exit, result.Sandbox, result.Lost, workspace.NewState(started, given)})
+	if len(result.Lost) > 0 {
+		lost := strings.Join(result.Lost, "; ")
+		notes = append(notes, "This ran on a copy, and these effects are not kept: "+lost+". The user must run it again after accepting.")
+		c.User.Notify(fmt.Sprintf("Not part of the proposal: %s. After accepting, run: %s", lost, line))
+	}
+	if result.Exit != 0 && !command.Network && result.Sandbox != "none" && looksOffline.MatchString(result.Output) {
+		notes = append(notes, "The network was off; only the user can grant it.")
+		c.User.Notify("The network was off for that command; answer \"online\" or set network = true to grant it.")
+	}
+	report = strings.Join(append([]string{strings.TrimRight(result.Output, "\n")}, notes...), "\n")
+	switch {
+	case result.TimedOut:
+		return "", result.Exit, fmt.Errorf("the command was stopped after %v; run something shorter. Its output:\n%s", command.Timeout, report)
+	case c.ReadOnly && len(result.Changes) > 0:
+		return "", result.Exit, fmt.Errorf("this mode changes no files, so the command's changes were dropped. Its output:\n%s", report)
+	}
+	network := map[bool]string{true: "on", false: "off"}[command.Network]
+	return fmt.Sprintf("[exit status %d, network %s]\n%s", result.Exit, network, report), result.Exit, nil
+}
+
+var looksOffline = regexp.MustCompile(`(?i)unreachable|resolve|resolution|ENOTFOUND|EAI_AGAIN|dial (tcp|udp)|lookup|connect`)
+
+// absorb merges a command's changes into the stage, and into state, the files as the command left them.
+func (c *Commands) absorb(changes []shadow.Change, state map[string][]byte) (notes []string) {
+	if c.ReadOnly {
+		return nil
+	}
+	var changed []string
+	for _, change := range changes {
+		if state[change.Path] = nil; change.After != nil {
+			state[change.Path] = []byte(workspace.Decode(change.After))
+		}
+		if err := c.absorbOne(change); err != nil {
+			notes = append(notes, fmt.Sprintf("Its change to %s is not kept: %v.", change.Path, err))
+		} else {
+			changed = append(changed, change.Path)
+		}
+	}
+	if len(changed) > 0 {
+		notes = append(notes, "It changed: "+Clip(strings.Join(changed, ", "), 1000))
+	}
+	return notes
+}
+
+var errUserChanged = errors.New("the user changed the file meanwhile")
+
+func (c *Commands) absorbOne(change shadow.Change) error {
+	name, err := c.Locate(change.Path)
+	if err != nil {
+		return err
+	}
+	before := workspace.Decode(change.Before)
+	if change.After == nil {
+		if text, err := c.Stage.Read(name); err == nil && !diff.Same(text, before) {
+			return errUserChanged
+		}
+		return c.Stage.Delete(name)
+	}
+	return c.Stage.Update(name, func(text string, exists bool) (string, error) {
+		merged, clean := diff.Merge(before, workspace.Decode(change.After), text)
+		if !clean || exists != (change.Before != nil) {
+			return "", errUserChanged
+		}
+		return merged, nil
+	})
+}

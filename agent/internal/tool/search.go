@@ -1,0 +1,65 @@
+package tool
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/agentls/agentls/index"
+	"github.com/agentls/agentls/internal/diff"
+)
+
+func (e *Env) search() Tool {
+	return New(Spec{
+		Name: "search", Description: "Find code by words or an identifier, best first.",
+		Parameters: "query", Example: `{"query": "parse config file"}`,
+	}, func(ctx context.Context, a struct{ Query string }) (string, error) {
+		hits, err := e.Query(ctx, index.Query{Kind: "search", Target: a.Query, Limit: 8})
+		if err != nil || len(hits) == 0 {
+			return "Nothing found. Try other words, grep or list_files.", err
+		}
+		return e.Describe(hits, 3, 15), nil
+	})
+}
+
+// Describe lists hits by place and signature. The first few come with their code, up to a number of lines.
+func (e *Env) Describe(hits []index.Hit, withCode, lines int) string {
+	var out strings.Builder
+	for i, hit := range hits {
+		fmt.Fprintf(&out, "%s:%d%s: ", hit.Path, hit.Line, remarks(hit))
+		if code := e.excerpt(hit, lines, i < withCode); code != "" {
+			out.WriteString("\n" + code)
+		} else {
+			out.WriteString(strings.TrimSpace(hit.Text))
+		}
+		out.WriteByte('\n')
+	}
+	return out.String()
+}
+
+func remarks(hit index.Hit) (text string) {
+	if hit.Test {
+		text += " (test)"
+	}
+	if !hit.Certain {
+		text += " (uncertain)"
+	}
+	return text
+}
+
+func (e *Env) excerpt(hit index.Hit, limit int, wanted bool) string {
+	if !wanted {
+		return ""
+	}
+	_, text, _ := e.Text(hit.Path)
+	lines := diff.Lines(text)
+	first, last := max(hit.Line, 1), min(hit.EndLine, len(lines))
+	if first >= last {
+		return ""
+	}
+	code := Clip(strings.Join(lines[first-1:min(last, first-1+limit)], ""), 200*limit)
+	if last >= first+limit {
+		code += fmt.Sprintf("[it goes on to line %d]\n", last)
+	}
+	return code
+}

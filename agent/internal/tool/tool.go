@@ -1,0 +1,103 @@
+// Package tool holds what a model can do, a file for each tool. Every error says what to try next.
+package tool
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/agentls/agentls/internal/model"
+)
+
+// Effect decides when a tool may run.
+type Effect int
+
+// The effects.
+const (
+	Reads  Effect = iota // runs side by side with its neighbours in a reply
+	Acts                 // runs alone, in order
+	Writes               // as Acts, and only in a mode that changes files
+)
+
+// Tool is something that a model can call.
+type Tool struct {
+	model.Tool
+	Effect  Effect
+	Example string // the arguments of a typical call
+	Run     func(ctx context.Context, arguments json.RawMessage) (Result, error)
+}
+
+// Result is what the model is told.
+type Result struct {
+	Text   string
+	Images []model.Image
+}
+
+// Spec describes a tool for New.
+type Spec struct {
+	Name, Description string
+	// Parameters lists the arguments as "path start_line?:integer": a string, and required, unless marked.
+	// The type "strings" is a list of strings. Schema, if set, is used instead.
+	Parameters, Schema string
+	Example            string
+	Effect             Effect
+}
+
+// New makes a tool of a function that takes its arguments as a struct, and gives text or a Result.
+func New[A any, R string | Result](spec Spec, run func(context.Context, A) (R, error)) Tool {
+	schema := json.RawMessage(spec.Schema)
+	if spec.Schema == "" {
+		schema = schemaOf(spec.Parameters)
+	}
+	return Tool{
+		Tool:   model.Tool{Name: spec.Name, Description: spec.Description, Schema: schema},
+		Effect: spec.Effect, Example: spec.Example,
+		Run: func(ctx context.Context, raw json.RawMessage) (Result, error) {
+			var arguments A
+			if err := decode(raw, schema, &arguments); err != nil {
+				return Result{}, fmt.Errorf("%w. Call %s with arguments like %s", err, spec.Name, spec.Example)
+			}
+			out, err := run(ctx, arguments)
+			if text, ok := any(out).(string); ok {
+				return Result{Text: text}, err
+			}
+			return any(out).(Result), err
+		},
+	}
+}
+
+// schemaOf keeps the properties in order, since small models fill them in as listed.
+func schemaOf(parameters string) json.RawMessage {
+	var properties, required []string
+	for parameter := range strings.FieldsSeq(parameters) {
+		name, kind, _ := strings.Cut(parameter, ":")
+		name, optional := strings.CutSuffix(name, "?")
+		switch kind {
+		case "":
+			kind = `"string"`
+		case "strings":
+			kind = `"array","items":{"type":"string"}`
+		default:
+			kind = `"` + kind + `"`
+		}
+		properties = append(properties, fmt.Sprintf(`%q:{"type":%s}`, name, kind))
+		if !optional {
+			required = append(required, `"`+name+`"`)
+		}
+	}
+	return fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":[%s]}`,
+		strings.Join(properties, ","), strings.Join(required, ","))
+}
+
+// Clip cuts a text to at most limit bytes, at the end of a line where there is one, and says so.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	kept := text[:limit]
+	if end := strings.LastIndexByte(kept, '\n'); end > limit/2 {
+		kept = kept[:end]
+	}
+	return fmt.Sprintf("%s\n[%d more bytes are cut off; ask for less]", strings.ToValidUTF8(kept, ""), len(text)-len(kept))
+}

@@ -1,0 +1,103 @@
+package workspace
+
+import (
+	"hash/fnv"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/agentls/agentls/internal/diff"
+)
+
+// State identifies the files as a command saw them. Sessions are stored with it in this JSON form.
+type State struct {
+	Time  time.Time         `json:"time"`
+	Texts map[string]uint64 `json:"texts,omitempty"` // a hash of each staged or open file; 0 if deleted
+}
+
+// NewState records an overlay over the disk as it was at a time.
+func NewState(at time.Time, overlay map[string][]byte) State {
+	state := State{at, map[string]uint64{}}
+	for name, text := range overlay {
+		state.Texts[name] = hashText(string(text), text != nil)
+	}
+	return state
+}
+
+func hashText(text string, exists bool) uint64 {
+	if !exists {
+		return 0
+	}
+	hash := fnv.New64a()
+	hash.Write([]byte(strings.ReplaceAll(text, "\r\n", "\n")))
+	return hash.Sum64()
+}
+
+// Fingerprint changes whenever the staged text does.
+func (s *Stage) Fingerprint() (sum uint64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	v := s.look()
+	for _, name := range v.staged() {
+		text, _ := v.read(name)
+		sum += hashText(name+"\x00"+text, true)
+	}
+	return sum
+}
+
+// Differs reports whether a staged or open file is no longer as in a state. An accept or a save changes nothing.
+func (s *Stage) Differs(state State) bool {
+	for name, text := range s.Overlay() {
+		if _, recorded := state.Texts[name]; !recorded {
+			raw, err := s.readDisk(name)
+			if hashText(Decode(raw), err == nil) != hashText(string(text), text != nil) {
+				return true
+			}
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	v := s.look()
+	for name, hash := range state.Texts {
+		if text, err := v.read(name); hashText(text, err == nil) != hash {
+			return true
+		}
+	}
+	return false
+}
+
+// WrittenSince gives the time of the last write to each file that was written after a time. It walks the tree.
+func (p Project) WrittenSince(since time.Time) map[string]time.Time {
+	written := map[string]time.Time{}
+	Walk(p.Root, ".", NewExclusions(nil), func(name string) {
+		if info, err := os.Lstat(p.OnDisk(name)); err == nil && info.ModTime().After(since) && info.ModTime().Before(time.Now()) {
+			written[name] = info.ModTime()
+		}
+	})
+	return written
+}
+
+// Raw gives an overlay as the bytes that saving would write, and the old name of each moved file by its new one.
+// An open file that is as on disk is left out.
+func (s *Stage) Raw(overlay map[string][]byte) (files map[string][]byte, moved map[string]string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	v := s.look()
+	files, moved = map[string][]byte{}, map[string]string{}
+	for name, text := range overlay {
+		if text == nil {
+			files[name] = nil
+			continue
+		}
+		source := v.source(name)
+		raw, err := s.readDisk(source)
+		edits := diff.Compute(Decode(raw), string(text)) // An editor may report other line endings than it saves.
+		if source != name {
+			moved[name] = source
+		}
+		if source != name || err != nil || len(edits) > 0 {
+			files[name] = Encode(diff.Apply(Decode(raw), edits), raw)
+		}
+	}
+	return files, moved
+}
