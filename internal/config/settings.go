@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -61,12 +62,25 @@ type Server struct {
 
 var defaults = Settings{Tools: "auto", MaxSteps: 50, CommandTimeout: 120, Review: "preview"}
 
+func (r Roles) byName() map[string]*model.Endpoint {
+	return map[string]*model.Endpoint{"chat": r.Chat, "code": r.Code, "plan": r.Plan, "router": r.Router, "embed": r.Embed}
+}
+
 // For gives the model for a route: chat, code or plan.
 func (s Settings) For(route string) model.Endpoint {
-	if role := map[string]*model.Endpoint{"chat": s.Roles.Chat, "code": s.Roles.Code, "plan": s.Roles.Plan}[route]; role != nil {
+	if role := s.Roles.byName()[route]; role != nil {
 		return *role
 	}
 	return s.Endpoint
+}
+
+// Describe names a role's model for the user.
+func (s Settings) Describe(role string) string {
+	if s.Roles.byName()[role] == nil && (role == "router" || role == "embed") {
+		return "none"
+	}
+	e := s.For(role)
+	return cmp.Or(e.Model, "the default model") + " on " + cmp.Or(e.Provider, e.BaseURL, "a local server, or else builtin")
 }
 
 // Timeout is how long a command may run.
@@ -77,7 +91,7 @@ func (s Settings) Timeout() time.Duration {
 // Keys lists the API keys in the settings.
 func (s Settings) Keys() []string {
 	keys := []string{s.APIKey, s.WebSearch.APIKey}
-	for _, role := range []*model.Endpoint{s.Roles.Chat, s.Roles.Code, s.Roles.Plan, s.Roles.Router, s.Roles.Embed} {
+	for _, role := range s.Roles.byName() {
 		if role != nil {
 			keys = append(keys, role.APIKey)
 		}

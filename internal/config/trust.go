@@ -51,6 +51,9 @@ func Trust(root string) error {
 
 // readProject gives what the project's files may set, and notes in settings what it left out.
 func readProject(root string, settings *Settings) (Table, error) {
+	if root == "" {
+		return nil, nil
+	}
 	files, err := readProjectFiles(root)
 	if err != nil {
 		return nil, err

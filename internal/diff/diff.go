@@ -16,7 +16,7 @@ import (
 type Edit struct {
 	Start int      `json:"start"`
 	End   int      `json:"end"`
-	New   []string `json:"new"`
+	New   []string `json:"-"` // not always UTF-8
 }
 
 // Growth is the number of lines by which the edit lengthens a text.
@@ -38,6 +38,17 @@ func Lines(text string) []string { return slices.Collect(strings.Lines(text)) }
 
 // Same reports whether two texts are equal but for their line endings.
 func Same(a, b string) bool { return a == b || slices.EqualFunc(Lines(a), Lines(b), sameLine) }
+
+// Shared counts the bytes that two texts have in common at their start, and then at their end.
+func Shared(a, b string) (start, end int) {
+	for start < min(len(a), len(b)) && a[start] == b[start] {
+		start++
+	}
+	for end < min(len(a), len(b))-start && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	return start, end
+}
 
 func sameLine(a, b string) bool { return withEnding(a, "\n") == withEnding(b, "\n") }
 

@@ -46,12 +46,23 @@ type Hunk struct {
 // Undecided reports whether the user has yet to accept or reject the hunk.
 func (h *Hunk) Undecided() bool { return h.State == Pending || h.State == Conflict }
 
-// Replaced gives the lines that the hunk's edit takes out.
-func (h *Hunk) Replaced() []string { return diff.Lines(h.Base)[h.Edit.Start:h.Edit.End] }
+// Texts gives the lines that the hunk takes out, and those that it puts in.
+func (h *Hunk) Texts() (old, new string) {
+	from := afterLines(h.Base, h.Edit.Start)
+	return from[:len(from)-len(afterLines(from, h.Edit.End-h.Edit.Start))], strings.Join(h.Edit.New, "")
+}
+
+func afterLines(text string, count int) string {
+	for range count {
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	return text
+}
 
 // invert turns the hunk into its opposite, given the text that has it made, starting at line start.
 func (h *Hunk) invert(text string, start int) {
-	h.Edit = diff.Edit{Start: start, End: start + len(h.Edit.New), New: h.Replaced()}
+	old, _ := h.Texts()
+	h.Edit = diff.Edit{Start: start, End: start + len(h.Edit.New), New: diff.Lines(old)}
 	h.Base, h.Line = text, start+1
 	switch h.Kind {
 	case Create:

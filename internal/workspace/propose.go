@@ -36,6 +36,31 @@ func (s *Stage) Update(name string, rewrite func(text string, exists bool) (stri
 	})
 }
 
+// Revise gives a pending hunk other new lines.
+func (s *Stage) Revise(id, text string) error {
+	return s.propose(func(v *view) error {
+		chosen, err := v.choose([]string{id})
+		if err != nil {
+			return err
+		}
+		if len(chosen) == 0 || chosen[0].State != Pending || chosen[0].Kind != Edit && chosen[0].Kind != Create {
+			return fmt.Errorf("%s is not a pending change of text", id)
+		}
+		revised := *chosen[0]
+		if text != "" && !strings.HasSuffix(text, "\n") && afterLines(revised.Base, revised.Edit.End) != "" {
+			text += "\n"
+		}
+		if revised.Edit.New = diff.Lines(text); revised.Edit.Equal(chosen[0].Edit) {
+			return nil
+		}
+		v.drop(func(h *Hunk) bool { return h.ID == id })
+		if old, _ := revised.Texts(); revised.Kind == Create || !diff.Same(old, text) {
+			v.add(&revised)
+		}
+		return nil
+	})
+}
+
 // Delete stages the removal of a file.
 func (s *Stage) Delete(name string) error {
 	return s.propose(func(v *view) error { return v.delete(name) })

@@ -180,16 +180,23 @@ func (s *Stage) Hunks() []Hunk {
 	return hunks
 }
 
-// Restore replaces the stage's hunks with ones that Hunks gave.
-func (s *Stage) Restore(hunks []Hunk) error {
+// LastID gives the number of the newest hunk that there ever was.
+func (s *Stage) LastID() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.hunks, s.known = nil, map[string]string{}
+	return s.lastID
+}
+
+// Restore brings the stage to a state that Hunks and LastID gave.
+func (s *Stage) Restore(hunks []Hunk, lastID int) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.hunks, s.lastID, s.known = nil, lastID, map[string]string{}
 	for _, h := range hunks {
 		if e := h.Edit; e.Start < 0 || e.End < e.Start || e.End > len(diff.Lines(h.Base)) {
 			return fmt.Errorf("hunk %s lies outside its text", h.ID)
 		}
-		s.hunks, s.lastID = append(s.hunks, &h), max(s.lastID, h.number())
+		s.hunks = append(s.hunks, &h)
 	}
 	slices.SortFunc(s.hunks, func(a, b *Hunk) int { return a.number() - b.number() })
 	return nil

@@ -1,0 +1,233 @@
+// Package agent runs a coding agent whose edits are proposals: it changes no file until they are accepted.
+//
+// An [Agent] serves one project. Each [Session] is a conversation with its own proposal, which follows
+// the user's text as it changes.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/agent/internal/shadow"
+	"github.com/agentls/agentls/index"
+	"github.com/agentls/agentls/internal/config"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+//go:embed prompt.md
+var codingPrompt string
+
+// Options describe an agent. The zero value is a plain chat with the model of the user's settings.
+type Options struct {
+	// Name is what the agent calls itself; "agentls" if empty.
+	Name string
+	// Prompt replaces the system prompt.
+	Prompt string
+	// Tools are offered beside the built-in ones.
+	Tools []Tool
+	// Root is the project's folder. Without one there are no built-in tools, and sessions are not stored.
+	Root string
+	// Settings has the keys of the settings file, and overrides it.
+	Settings map[string]any
+	// Buffers gives the text of the files that an editor has open, by their slash paths under Root.
+	Buffers func() map[string]string
+	// Watch suits a long-lived process: the index is built at once, and follows the tree.
+	Watch bool
+	// OnEvent receives what happens in every session. It may be called from several goroutines, and must not block.
+	OnEvent func(Event)
+}
+
+// Tool is something of a program's own that the model can call. It runs without approval.
+type Tool struct {
+	Name, Description string
+	// Schema is the JSON Schema of the arguments, an object. If nil, there are none.
+	Schema json.RawMessage
+	// ReadOnly lets calls run side by side, and in the modes that change nothing.
+	ReadOnly bool
+	// Run gives the result. An error is a result too: the model sees its text.
+	Run func(ctx context.Context, arguments json.RawMessage) (string, error)
+}
+
+// Agent holds what the sessions of one project share. It is safe for concurrent use.
+type Agent struct {
+	options Options
+	project workspace.Project
+	models  models
+
+	mu       sync.Mutex
+	own      map[string]any // the caller's settings
+	sessions map[string]*Session
+	index    *index.Index
+	indexFor string // the settings that index was opened with
+}
+
+// New makes an agent. Settings are read anew for each task, and a fault in them fails that task.
+func New(options Options) (*Agent, error) {
+	options.Name = cmp.Or(options.Name, "agentls")
+	a := &Agent{options: options, own: options.Settings, sessions: map[string]*Session{}}
+	if options.Root == "" {
+		return a, nil
+	}
+	root, err := filepath.Abs(options.Root)
+	if info, errStat := os.Stat(root); err != nil || errStat != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder", options.Root)
+	}
+	a.project = workspace.Project{Root: workspace.Canonical(root), Buffers: options.Buffers}
+	if options.Watch {
+		_, _ = a.Index() // The first task or query reports a fault in the settings.
+	}
+	return a, nil
+}
+
+// Configure replaces Options.Settings for the tasks to come.
+func (a *Agent) Configure(settings map[string]any) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.own = settings
+}
+
+func (a *Agent) settings() (config.Settings, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return config.Load(a.project.Root, a.own)
+}
+
+// Index gives the project's index as the settings describe it. The agent closes it.
+func (a *Agent) Index() (*index.Index, error) {
+	settings, err := a.settings()
+	if err != nil {
+		return nil, err
+	}
+	if a.project.Root == "" {
+		return nil, fmt.Errorf("%s has no project to index", a.options.Name)
+	}
+	key, _ := json.Marshal([]any{settings.Exclude, settings.Roles.Embed, settings.Offline})
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.indexFor != string(key) {
+		if a.index != nil {
+			go a.index.Close()
+		}
+		options := index.Options{Exclude: settings.Exclude, Watch: a.options.Watch}
+		options.Embed, options.EmbedModel = a.models.embedder(settings)
+		a.index, a.indexFor = index.Open(a.project.Root, options), string(key)
+	}
+	return a.index, nil
+}
+
+// NewSession starts an empty conversation.
+func (a *Agent) NewSession() *Session {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	session, _ := newSession(a, strings.ToLower(rand.Text()[:8])) // Such an id is always valid.
+	a.sessions[session.id] = session
+	return session
+}
+
+// Session gives a session of this project, also one that another process stored.
+func (a *Agent) Session(id string) (*Session, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.sessions[id] == nil {
+		session, err := a.storedSession(id)
+		if err != nil {
+			return nil, err
+		}
+		a.sessions[id] = session
+	}
+	return a.sessions[id], nil
+}
+
+func (a *Agent) storedSession(id string) (*Session, error) {
+	session, err := newSession(a, id)
+	if err != nil {
+		return nil, err
+	}
+	return session, session.load()
+}
+
+// Sessions lists the project's sessions, newest first. Their statuses have no Diff.
+func (a *Agent) Sessions() []Status {
+	statuses := []Status{}
+	for _, listed := range history.List(a.project.Root) {
+		a.mu.Lock()
+		session := a.sessions[listed.ID]
+		a.mu.Unlock()
+		var status Status
+		var err error
+		if session == nil && json.Unmarshal(listed.Status, &status) != nil {
+			session, err = a.storedSession(listed.ID)
+		}
+		if err != nil {
+			status = Status{Session: listed.ID, State: Failed, Error: err.Error()}
+		} else if session != nil {
+			status = session.Status()
+		}
+		status.Diff, status.Updated = "", listed.Updated
+		statuses = append(statuses, status)
+	}
+	return statuses
+}
+
+// Delete cancels a session and removes all that is stored of it.
+func (a *Agent) Delete(id string) error {
+	a.mu.Lock()
+	session := a.sessions[id]
+	delete(a.sessions, id)
+	a.mu.Unlock()
+	if session != nil {
+		session.Cancel()
+	}
+	log, err := history.At(a.project.Root, id)
+	if err == nil {
+		err = log.Delete()
+	}
+	if err != nil {
+		return err
+	}
+	return shadow.Drop(a.project.Root, id)
+}
+
+// Trace writes every request of a session and every reply, exactly as sent, with keys masked.
+func (a *Agent) Trace(id string, w io.Writer) error {
+	session, err := a.Session(id)
+	if err != nil || session.log == nil {
+		return err
+	}
+	count := 0
+	return session.log.Tracer().Replay(func(request string, reply []byte) {
+		count++
+		fmt.Fprintf(w, "--- request %d\n%s\n--- reply %d\n%s\n", count, request, count, reply)
+	})
+}
+
+// Close cancels every task and frees what the agent holds. Proposals stay stored.
+func (a *Agent) Close() error {
+	a.mu.Lock()
+	sessions := slices.Collect(maps.Values(a.sessions))
+	a.mu.Unlock()
+	var cancelled sync.WaitGroup
+	for _, session := range sessions {
+		cancelled.Go(session.Cancel)
+	}
+	cancelled.Wait()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	defer a.models.close()
+	if a.index == nil {
+		return nil
+	}
+	return a.index.Close()
+}

@@ -1,0 +1,32 @@
+package agent
+
+import (
+	"context"
+	"strings"
+
+	"github.com/agentls/agentls/agent/internal/brief"
+	"github.com/agentls/agentls/internal/model"
+)
+
+// brief gives a request as the model reads it: news and context first, and the user's words last.
+func (t *task) brief(ctx context.Context, r Request, news string) model.Message {
+	message := model.Message{Role: model.User}
+	if t.env.Index != nil {
+		message = brief.Gather(ctx, t.env, brief.Request{
+			Prompt: r.Prompt, Path: r.Path, Line: r.Line, Selection: r.Selection, Diagnostics: r.Diagnostics,
+			Opening: len(t.thread.Messages) == 0,
+		})
+	}
+	if message.Text = strings.TrimSpace(news + "\n" + message.Text); message.Text != "" {
+		message.Text += "\n\nTask: "
+	}
+	message.Text += r.Prompt
+	switch {
+	case t.route != "plan" || t.find("plan").Run == nil:
+	case t.env.ReadOnly:
+		message.Text += "\n\nChange nothing yet. Read what you need, then set out the steps with the plan tool."
+	default:
+		message.Text += "\n\nFirst set out the steps with the plan tool. Then carry them out."
+	}
+	return message
+}

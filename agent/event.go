@@ -1,0 +1,73 @@
+package agent
+
+import (
+	"github.com/agentls/agentls/agent/internal/history"
+)
+
+// Event is something that happened in a session. By Kind:
+//
+//	prompt     the user sent Text
+//	text       Text is the next piece of a reply
+//	reasoning  Text is the next piece of the model's reasoning
+//	restart    the reply's text so far is void
+//	tool       a call has begun; Text names it in one line, and Call identifies it
+//	output     Text is the next piece of a running command's output
+//	result     the call Call has ended; Text is the start of its result
+//	notice     Text is one line from agentls itself: a route, a wait, a warning
+//	status     the state, question, plan, hunks, checks or usage changed; Status has them all
+//
+// Later releases may add kinds.
+type Event struct {
+	Session string  `json:"session"`
+	Kind    string  `json:"kind"`
+	Text    string  `json:"text,omitempty"`
+	Call    string  `json:"call,omitempty"`
+	Failed  bool    `json:"failed,omitempty"` // of a result
+	Status  *Status `json:"status,omitempty"`
+}
+
+// Transcript gives the conversation so far as events, with each reply whole and no output or statuses.
+func (s *Session) Transcript() []Event {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	events := []Event{}
+	for _, entry := range s.data.Transcript {
+		events = append(events, s.event(entry))
+	}
+	return events
+}
+
+func (s *Session) event(e history.Entry) Event {
+	return Event{Session: s.id, Kind: e.Kind, Text: e.Text, Call: e.Call, Failed: e.Failed}
+}
+
+// stream sends an event that the transcript does not keep.
+func (s *Session) stream(kind, text string) { s.send(Event{Session: s.id, Kind: kind, Text: text}) }
+
+// tell sends an event and keeps it.
+func (s *Session) tell(entry history.Entry) {
+	s.keep(entry)
+	s.send(s.event(entry))
+}
+
+func (s *Session) keep(entry history.Entry) {
+	s.update(func(data *history.Session) { data.Transcript = append(data.Transcript, entry) })
+}
+
+func (s *Session) notify(text string) { s.tell(history.Entry{Kind: "notice", Text: text}) }
+
+// announce sends the status. The lock keeps an older status from overtaking a newer one.
+func (s *Session) announce() {
+	if s.agent.options.OnEvent != nil {
+		s.announcing.Lock()
+		defer s.announcing.Unlock()
+		status := s.Status()
+		s.send(Event{Session: s.id, Kind: "status", Status: &status})
+	}
+}
+
+func (s *Session) send(event Event) {
+	if receive := s.agent.options.OnEvent; receive != nil {
+		receive(event)
+	}
+}

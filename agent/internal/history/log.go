@@ -1,0 +1,166 @@
+package history
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/gofrs/flock"
+
+	"github.com/agentls/agentls/internal/dirs"
+)
+
+// format is the version of the log, which its first line states.
+const format = 1
+
+type header struct {
+	Format int `json:"format"`
+}
+
+// The errors that callers tell apart.
+var (
+	ErrUnknown = errors.New("no such session")
+	ErrBusy    = errors.New("the session is running in another agentls process")
+)
+
+// Log is the append-only store of one session. It is not safe for concurrent use.
+type Log struct {
+	dir   string
+	lock  *flock.Flock
+	saved Session
+	size  int64 // of the whole records
+}
+
+var validID = regexp.MustCompile(`^[a-z0-9]{1,32}$`)
+
+func sessionsDir(root string) string { return filepath.Join(dirs.Project(root), "sessions") }
+
+// At names the log of a session of the project at root. Nothing is stored until the first Claim.
+func At(root, id string) (*Log, error) {
+	if !validID.MatchString(id) {
+		return nil, fmt.Errorf("%w: %q", ErrUnknown, id)
+	}
+	dir := filepath.Join(sessionsDir(root), id)
+	return &Log{dir: dir, lock: flock.New(filepath.Join(dir, "lock"))}, nil
+}
+
+func (l *Log) path() string { return filepath.Join(l.dir, "log.jsonl") }
+
+// Load reads the session. A torn last record is left out.
+func (l *Log) Load() (Session, error) {
+	data, err := os.ReadFile(l.path())
+	data = data[:bytes.LastIndexByte(data, '\n')+1]
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
+		return Session{}, fmt.Errorf("%w: %q", ErrUnknown, filepath.Base(l.dir))
+	}
+	if err != nil {
+		return Session{}, err
+	}
+	session, err := parse(data)
+	if err != nil {
+		return Session{}, fmt.Errorf("%s: %w", l.path(), err)
+	}
+	l.saved, l.size = session, int64(len(data))
+	return session, nil
+}
+
+func parse(data []byte) (Session, error) {
+	session, texts := Session{Head: Head{Told: map[string]string{}}, Seen: map[string]string{}}, map[string]string{}
+	first, data, _ := bytes.Cut(data, []byte("\n"))
+	var head header
+	if err := json.Unmarshal(first, &head); err != nil || head.Format < 1 {
+		return session, errors.New("this is not a session log")
+	}
+	if head.Format > format {
+		return session, fmt.Errorf("the session has format %d, and this agentls reads up to %d; upgrade to open it", head.Format, format)
+	}
+	number := 1
+	for line := range bytes.Lines(data) {
+		var r record
+		number++
+		err := json.Unmarshal(line, &r)
+		if err == nil {
+			err = session.replay(r, texts)
+		}
+		if err != nil {
+			return session, fmt.Errorf("line %d is damaged: %w", number, err)
+		}
+	}
+	return session, nil
+}
+
+// Claim takes the right to write, until Release. If another process has written since, behind says so.
+func (l *Log) Claim() (behind bool, err error) {
+	if err := os.MkdirAll(l.dir, 0o700); err != nil {
+		return false, err
+	}
+	if locked, err := l.lock.TryLock(); !locked {
+		return false, cmp.Or(err, ErrBusy)
+	}
+	return l.Behind(), nil
+}
+
+// Behind reports whether the log has more than was last loaded or saved.
+func (l *Log) Behind() bool {
+	info, err := os.Stat(l.path())
+	return err == nil && info.Size() > l.size
+}
+
+// Release ends a Claim.
+func (l *Log) Release() { _ = l.lock.Unlock() }
+
+// Busy reports whether a process holds a claim.
+func (l *Log) Busy() bool {
+	probe := flock.New(l.lock.Path())
+	defer probe.Close()
+	free, err := probe.TryRLock()
+	return err == nil && !free
+}
+
+// Save appends what has changed since the last save. If it fails, the next one makes up for it.
+// The caller must not change the session's slices or maps in place afterwards.
+func (l *Log) Save(session Session) error {
+	var lines bytes.Buffer
+	encoder := json.NewEncoder(&lines)
+	encoder.SetEscapeHTML(false)
+	if l.size == 0 {
+		_ = encoder.Encode(header{format})
+	}
+	if err := encoder.Encode(changes(l.saved, session)); err != nil {
+		return err
+	}
+	if err := appendAt(l.path(), l.size, lines.Bytes()); err != nil {
+		return err
+	}
+	l.saved, l.size = session, l.size+int64(lines.Len())
+	return nil
+}
+
+// appendAt writes from an offset, in place of any torn record that lies past it.
+func appendAt(path string, offset int64, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	if err = file.Truncate(offset); err == nil {
+		_, err = file.WriteAt(data, offset)
+	}
+	return errors.Join(err, file.Close())
+}
+
+// Delete removes the session, unless it is running.
+func (l *Log) Delete() error {
+	if _, err := os.Stat(l.dir); err != nil {
+		return fmt.Errorf("%w: %q", ErrUnknown, filepath.Base(l.dir))
+	}
+	if l.Busy() {
+		return ErrBusy
+	}
+	return os.RemoveAll(l.dir)
+}

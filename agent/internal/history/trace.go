@@ -1,0 +1,75 @@
+package history
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// exchange is one line of a trace. A request mostly repeats the one before, so it is stored as a splice of it.
+type exchange struct {
+	Thread  string `json:"thread,omitempty"`
+	Request splice `json:"request"`
+	Reply   []byte `json:"reply"`
+}
+
+// Tracer records a session's exchanges with models. It is safe for concurrent use.
+type Tracer struct {
+	path string
+	mu   sync.Mutex
+	last map[string]string // the latest request of each thread
+}
+
+// Tracer gives a recorder, for use under a Claim.
+func (l *Log) Tracer() *Tracer { return &Tracer{path: filepath.Join(l.dir, "trace.jsonl")} }
+
+// Record adds an exchange. Requests that continue one another share a thread.
+func (t *Tracer) Record(thread string, request, reply []byte) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.last == nil {
+		var size int64
+		t.last, size, _ = t.replay(func(string, []byte) {})
+		_ = os.Truncate(t.path, size) // It may end in a torn line.
+	}
+	line, _ := json.Marshal(exchange{thread, newSplice(t.last[thread], string(request)), reply})
+	var size int64
+	if info, err := os.Stat(t.path); err == nil {
+		size = info.Size()
+	}
+	t.last[thread] = string(request)
+	if appendAt(t.path, size, append(line, '\n')) != nil {
+		t.last = nil
+	}
+}
+
+// Replay gives each exchange to visit, oldest first.
+func (t *Tracer) Replay(visit func(request string, reply []byte)) error {
+	_, _, err := t.replay(visit)
+	return err
+}
+
+func (t *Tracer) replay(visit func(request string, reply []byte)) (last map[string]string, size int64, err error) {
+	last = map[string]string{}
+	data, err := os.ReadFile(t.path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return last, 0, err
+	}
+	for line := range bytes.Lines(data[:bytes.LastIndexByte(data, '\n')+1]) {
+		var e exchange
+		if err = json.Unmarshal(line, &e); err == nil {
+			last[e.Thread], err = e.Request.apply(last[e.Thread])
+		}
+		if err != nil {
+			return last, size, fmt.Errorf("%s is damaged: %w", t.path, err)
+		}
+		visit(last[e.Thread], e.Reply)
+		size += int64(len(line))
+	}
+	return last, size, nil
+}

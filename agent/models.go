@@ -1,0 +1,134 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/agentls/agentls/agent/internal/router"
+	"github.com/agentls/agentls/internal/builtin"
+	"github.com/agentls/agentls/internal/config"
+	"github.com/agentls/agentls/internal/model"
+)
+
+// models turns settings into connections, and keeps the builtin provider running between tasks.
+type models struct {
+	mu      sync.Mutex
+	servers map[string]*builtin.Server // by model
+}
+
+// connect reaches a model. With none configured it takes a running local server, or else the builtin provider,
+// which then asks before it downloads.
+func (m *models) connect(ctx context.Context, e model.Endpoint, offline bool, start builtin.Options) (*model.Client, error) {
+	if e.Provider == "builtin" {
+		start.Confirm = nil
+	}
+	if e.Provider == "" && e.BaseURL == "" {
+		found, ok := model.FindLocal(ctx)
+		if e.Provider = "builtin"; ok {
+			e.Provider, e.BaseURL, e.Model = found.Provider, found.BaseURL, cmp.Or(e.Model, found.Model)
+		}
+		e.APIKey, e.APIKeyCommand, e.Headers = "", "", nil // They were not meant for a server that we came across.
+	}
+	if e.Provider == "builtin" {
+		start.Model, start.Offline = e.Model, offline
+		server, err := builtin.Start(ctx, start)
+		if errors.Is(err, builtin.ErrDeclined) {
+			err = fmt.Errorf("no model is set up: set provider and model in %s, or use --provider builtin to download one", config.UserFile())
+		}
+		if err != nil {
+			return nil, err
+		}
+		m.keep(server)
+		e.Provider, e.BaseURL, e.Model = "ollama", server.URL, server.Model
+	}
+	return model.Connect(ctx, e, offline)
+}
+
+// unattended suits a connection that nobody can be asked about.
+var unattended = builtin.Options{Confirm: func(context.Context, string) bool { return false }}
+
+func (m *models) keep(server *builtin.Server) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.servers == nil {
+		m.servers = map[string]*builtin.Server{}
+	}
+	if old := m.servers[server.Model]; old != nil {
+		_ = old.Close()
+	}
+	m.servers[server.Model] = server
+}
+
+func (m *models) close() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, server := range m.servers {
+		_ = server.Close()
+	}
+	m.servers = nil
+}
+
+// embedder gives the function behind roles.embed and a name for its vectors, or nothing.
+func (m *models) embedder(settings config.Settings) (func(context.Context, []string) ([][]float32, error), string) {
+	e := settings.Roles.Embed
+	if e == nil {
+		return nil, ""
+	}
+	var mu sync.Mutex
+	var client *model.Client
+	connect := func(ctx context.Context) (c *model.Client, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if client == nil {
+			start := unattended
+			start.Embedding = true
+			client, err = m.connect(ctx, *e, settings.Offline, start)
+		}
+		return client, err
+	}
+	return func(ctx context.Context, texts []string) ([][]float32, error) {
+		client, err := connect(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return client.Embed(ctx, texts)
+	}, e.Provider + " " + e.BaseURL + " " + e.Model
+}
+
+// Route says whether a prompt is chat, code or plan, and whether a rule, a model or the default decided it.
+func (a *Agent) Route(ctx context.Context, prompt string) (route, by string, err error) {
+	settings, err := a.settings()
+	if err != nil {
+		return "", "", err
+	}
+	verdict := a.models.route(ctx, settings, prompt, nil)
+	return string(verdict.Route), verdict.By, nil
+}
+
+func (m *models) route(ctx context.Context, settings config.Settings, prompt string, trace func(request, reply []byte)) router.Verdict {
+	if settings.Roles.Router == nil {
+		return router.Decide(ctx, prompt, nil)
+	}
+	return router.Decide(ctx, prompt, func(ctx context.Context, system, text string) (string, error) {
+		client, err := m.connect(ctx, *settings.Roles.Router, settings.Offline, unattended)
+		if err != nil {
+			return "", err
+		}
+		reply, err := client.Chat(ctx, model.Request{System: system, Messages: []model.Message{{Role: model.User, Text: text}}, Trace: trace}, nil)
+		return reply.Text, err
+	})
+}
+
+// localSlots has a channel of capacity 1 for each local server, by address, for all the agents of a process.
+var localSlots sync.Map
+
+func slotFor(info model.Info) chan struct{} {
+	if !info.Local {
+		return nil
+	}
+	slot, _ := localSlots.LoadOrStore(info.BaseURL, make(chan struct{}, 1))
+	return slot.(chan struct{})
+}

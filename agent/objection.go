@@ -1,0 +1,66 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentls/agentls/internal/model"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+// object gives the reason, in words for the model, why a reply with no call does not end the task yet.
+// Each reason counts a bounded number of times.
+func (t *task) object(ctx context.Context, reply model.Reply) (string, error) {
+	stage := t.session.stage.Fingerprint()
+	switch {
+	case reply.Text == "" && t.may("empty", 2):
+		return "Your reply was empty. Call a tool, or give your answer.", nil
+	case reply.Text == "" && stage == t.began:
+		return "", errors.New("the model keeps giving empty replies; reword the request, or use another model")
+	case t.showsUnmadeEdit(reply.Text) && stage == t.began && t.may("code block", 2):
+		t.mustCall = []string{"edit_file", "write_file"}
+		return "Code in a reply changes nothing. Make that change now with edit_file or write_file.", nil
+	case t.settings.Check != "" && t.delegate == "" && stage != t.checked:
+		return t.verify(ctx)
+	}
+	return "", nil
+}
+
+func (t *task) may(objection string, limit int) bool {
+	t.objected[objection]++
+	return t.objected[objection] <= limit
+}
+
+// showsUnmadeEdit reports whether a reply shows code, though a change was asked for in files that the model has seen.
+func (t *task) showsUnmadeEdit(text string) bool {
+	return t.route == "code" && strings.Contains(text, "```") && len(t.env.Seen.All()) > 0
+}
+
+const checkRetries = 3
+
+// verify runs the check of the settings, and words a failure that the model may still mend.
+func (t *task) verify(ctx context.Context) (string, error) {
+	s, line := t.session, t.settings.Check
+	if !slices.ContainsFunc(s.stage.Hunks(), func(h workspace.Hunk) bool { return h.State != workspace.Rejected }) {
+		return "", nil
+	}
+	s.notify("Checking with " + line)
+	report, exit, err := t.commands().Run(ctx, line, false)
+	t.checked = s.stage.Fingerprint()
+	switch {
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case err != nil:
+		report = err.Error()
+		s.notify("The check did not finish: " + strings.SplitN(report, "\n", 2)[0])
+	case exit == 0:
+		return "", nil
+	}
+	if !t.may("check", checkRetries) {
+		return "", nil
+	}
+	return fmt.Sprintf("The check `%s` fails with your changes. Mend the cause.\n%s", line, report), nil
+}

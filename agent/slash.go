@@ -1,0 +1,141 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/internal/config"
+)
+
+// slashCommand matches a command and its argument, but not a path such as /usr/bin.
+var slashCommand = regexp.MustCompile(`(?s)^/([\w-]+)(?:\s+(.*))?$`)
+
+// command is a slash command. It either answers, or turns the request into one for the model.
+type command struct {
+	usage string
+	run   func(t *task, ctx context.Context, argument string, request *Request) (answer string, err error)
+}
+
+func commands() map[string]command {
+	return map[string]command{
+		"help":    {"/help: list these commands", (*task).help},
+		"model":   {"/model [ROLE] [NAME]: show the models, or set one in your settings", (*task).model},
+		"mode":    {"/mode [auto|chat|code|plan]: show or set the mode of this session", (*task).mode},
+		"compact": {"/compact: replace the history with a summary", (*task).compact},
+		"proceed": {"/proceed: carry out the plan", (*task).proceed},
+		"redo":    {"/redo: have the conflicting hunks made anew", (*task).redo},
+	}
+}
+
+// slash carries out a slash command. It gives the request for the model, whose prompt is empty if there is none.
+func (t *task) slash(ctx context.Context, request Request) (Request, error) {
+	parts := slashCommand.FindStringSubmatch(request.Prompt)
+	if parts == nil {
+		return request, nil
+	}
+	name, known := strings.ToLower(parts[1]), commands()
+	if known[name].run == nil {
+		return request, fmt.Errorf("there is no command /%s; did you mean /%s?", name, config.Nearest(name, slices.Sorted(maps.Keys(known))))
+	}
+	request.Prompt = ""
+	answer, err := known[name].run(t, ctx, strings.TrimSpace(parts[2]), &request)
+	if answer != "" && err == nil {
+		t.session.update(func(data *history.Session) { data.Answer = answer })
+		t.session.tell(history.Entry{Kind: "text", Text: answer})
+	}
+	return request, err
+}
+
+func (t *task) help(context.Context, string, *Request) (string, error) {
+	var lines []string
+	for _, c := range commands() {
+		lines = append(lines, "- "+c.usage)
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "\n"), nil
+}
+
+var roles = []string{"chat", "code", "plan", "router", "embed"}
+
+func (t *task) model(_ context.Context, argument string, _ *Request) (answer string, err error) {
+	words := strings.Fields(argument)
+	if len(words) > 2 || len(words) == 2 && !slices.Contains(roles, words[0]) || len(words) == 1 && slices.Contains(roles, words[0]) {
+		return "", fmt.Errorf("use /model NAME, or /model ROLE NAME with one of: %s", strings.Join(roles, ", "))
+	}
+	if len(words) > 0 {
+		role, name := strings.Join(words[:len(words)-1], ""), words[len(words)-1]
+		if err := t.session.agent.setModel(role, name); err != nil {
+			return "", err
+		}
+		if t.settings, err = t.session.agent.settings(); err != nil {
+			return "", err
+		}
+		answer = "Saved in " + config.UserFile() + ".\n"
+	}
+	for _, role := range roles {
+		answer += fmt.Sprintf("- %s: %s\n", role, t.settings.Describe(role))
+	}
+	return strings.TrimSpace(answer), nil
+}
+
+// setModel saves a model in the user's settings, and makes it hold for this agent over any stronger source.
+func (a *Agent) setModel(role, name string) error {
+	choice, err := config.SaveModel(role, name)
+	if err != nil {
+		return err
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	own, err := config.Check("settings", a.own)
+	a.own = config.Merge(own, choice)
+	return err
+}
+
+func (t *task) mode(_ context.Context, argument string, _ *Request) (string, error) {
+	if argument = strings.ToLower(argument); argument != "" && !slices.Contains(modes, argument) {
+		return "", fmt.Errorf("the mode must be one of: %s", strings.Join(modes, ", "))
+	}
+	t.session.update(func(data *history.Session) {
+		data.Chosen = cmp.Or(argument, data.Chosen, "auto")
+	})
+	return "The mode is " + t.session.current().Chosen + ".", nil
+}
+
+func (t *task) compact(ctx context.Context, _ string, _ *Request) (string, error) {
+	if len(t.thread.Messages) == 0 {
+		return "There is nothing to compact.", nil
+	}
+	before := t.session.current()
+	if err := t.prepare(ctx, Request{Mode: before.Mode}); err != nil {
+		return "", err
+	}
+	t.prompt = before.Task
+	if err := t.summarise(ctx); err != nil {
+		return "", err
+	}
+	t.checkpoint()
+	return fmt.Sprintf("The history went from about %d tokens to %d.", history.Tokens(before.Messages...), history.Tokens(t.thread.Messages...)), nil
+}
+
+func (t *task) proceed(_ context.Context, argument string, request *Request) (string, error) {
+	if len(t.thread.Messages) == 0 {
+		return "", errors.New("there is no plan yet; ask for one first")
+	}
+	t.session.update(func(data *history.Session) { data.Chosen = "" })
+	request.Prompt, request.Mode = strings.TrimSpace("Carry out the plan now. "+argument), "code"
+	return "", nil
+}
+
+func (t *task) redo(_ context.Context, _ string, request *Request) (string, error) {
+	if request.Prompt, request.Mode = t.session.redoPrompt(), "code"; request.Prompt == "" {
+		return "No hunk is in conflict.", nil
+	}
+	return "", nil
+}

@@ -1,0 +1,143 @@
+package agent
+
+import (
+	"slices"
+	"time"
+
+	"github.com/agentls/agentls/agent/internal/tool"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+// The states of a session.
+const (
+	Queued    = "queued" // for its turn at a local model
+	Running   = "running"
+	Waiting   = "waiting" // for an answer to Status.Question
+	Done      = "done"
+	Failed    = "failed"
+	Cancelled = "cancelled"
+)
+
+// Status is a session at one moment.
+type Status struct {
+	Session  string    `json:"session"`
+	Title    string    `json:"title,omitempty"` // the start of its first prompt
+	State    string    `json:"state"`
+	Mode     string    `json:"mode,omitempty"` // chat, code or plan: the last task's mode, or else its route
+	Model    string    `json:"model,omitempty"`
+	Answer   string    `json:"answer,omitempty"` // the model's last message, without its reasoning
+	Error    string    `json:"error,omitempty"`
+	Question *Question `json:"question,omitempty"`
+	Diff     string    `json:"diff,omitempty"` // the pending hunks against the current text, for git apply
+	Hunks    []Hunk    `json:"hunks,omitempty"`
+	Checks   []Check   `json:"checks,omitempty"`
+	Plan     []Step    `json:"plan,omitempty"`
+	Usage    Usage     `json:"usage,omitzero"`   // of the last task
+	Updated  time.Time `json:"updated,omitzero"` // only in a listing
+}
+
+// Active reports whether a task is under way.
+func (s Status) Active() bool { return active(s.State) }
+
+func active(state string) bool { return state == Queued || state == Running || state == Waiting }
+
+// Question is what a waiting session needs to know.
+type Question struct {
+	// Kind is "approval" (of a command, a call or a download), or "question" (the model's own, which takes any text).
+	Kind    string   `json:"kind"`
+	Text    string   `json:"text"`
+	Options []string `json:"options,omitempty"`
+}
+
+// Hunk is one change of a proposal. An id never comes to mean another change.
+type Hunk struct {
+	ID    string `json:"id"`
+	Path  string `json:"path"`
+	Line  int    `json:"line"`  // from 1, in the user's current text
+	State string `json:"state"` // pending, accepted, rejected, or conflict if the text under it changed
+	// The rest is set until the hunk is decided.
+	Kind string `json:"kind,omitempty"` // edit, create, delete or move
+	To   string `json:"to,omitempty"`   // for a move
+	Old  string `json:"old,omitempty"`  // the whole lines that it takes out, from Line on
+	New  string `json:"new,omitempty"`  // the whole lines that it puts there
+}
+
+// Check is a command that ran on the proposal.
+type Check struct {
+	Command string   `json:"command"`
+	Exit    int      `json:"exit"`
+	Stale   bool     `json:"stale"`          // a file has changed since
+	Sandbox string   `json:"sandbox"`        // its confinement
+	Lost    []string `json:"lost,omitempty"` // effects that need the command to be run again after accepting
+}
+
+// Step is one entry of a plan.
+type Step struct {
+	Title  string `json:"title"`
+	Status string `json:"status"` // pending, running or done
+	Steps  []Step `json:"steps,omitempty"`
+}
+
+// Usage counts tokens.
+type Usage struct {
+	Input  int     `json:"input"`
+	Output int     `json:"output"`
+	Cached int     `json:"cached,omitempty"` // the part of Input that came from the provider's cache
+	Cost   float64 `json:"cost,omitempty"`   // in US dollars, if the provider reports it
+}
+
+// Status gives the session's state, with its proposal rebased on the user's current text.
+func (s *Session) Status() Status {
+	s.mu.Lock()
+	if s.claims == 0 && s.log != nil && s.log.Behind() {
+		_ = s.load() // It keeps what it has.
+	}
+	data, question := s.data, s.question
+	s.mu.Unlock()
+	return Status{
+		Session: s.id, Title: data.Title, State: data.State, Mode: data.Mode, Model: data.Model,
+		Answer: data.Answer, Error: data.Error, Question: question,
+		Diff: s.stage.Diff(), Hunks: publicHunks(s.stage.Hunks()), Checks: s.publicChecks(data.Checks, active(data.State)),
+		Plan: publicSteps(data.Plan), Usage: Usage{data.Input, data.Output, data.Cached, data.Cost},
+	}
+}
+
+func publicHunks(hunks []workspace.Hunk) (public []Hunk) {
+	for _, h := range hunks {
+		hunk := Hunk{ID: h.ID, Path: h.Path, Line: h.Line, State: h.State}
+		if h.Undecided() {
+			hunk.Kind, hunk.To = h.Kind, h.To
+			if !workspace.IsBinary(h.Base) {
+				hunk.Old, hunk.New = h.Texts()
+			}
+		}
+		public = append(public, hunk)
+	}
+	return public
+}
+
+func publicSteps(steps []tool.Step) (public []Step) {
+	for _, step := range steps {
+		public = append(public, Step{step.Title, step.Status, publicSteps(step.Steps)})
+	}
+	return public
+}
+
+// publicChecks finds out which checks are stale. Writes by other programs take a walk of the tree to find,
+// so they are looked for only once the task has ended.
+func (s *Session) publicChecks(checks []tool.Check, running bool) (public []Check) {
+	var written map[string]time.Time
+	stale := false
+	for _, check := range slices.Backward(checks) {
+		if stale = stale || s.stage.Differs(check.State); !stale && !running && written == nil {
+			written = s.stage.WrittenSince(checks[0].State.Time)
+		}
+		for name, when := range written {
+			_, hashed := check.State.Texts[name]
+			stale = stale || !hashed && when.After(check.State.Time)
+		}
+		public = append(public, Check{check.Command, check.Exit, stale, check.Sandbox, check.Lost})
+	}
+	slices.Reverse(public)
+	return public
+}

@@ -1,0 +1,148 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/agent/internal/tool"
+	"github.com/agentls/agentls/internal/builtin"
+	"github.com/agentls/agentls/internal/config"
+	"github.com/agentls/agentls/internal/model"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+var modes = []string{"auto", "chat", "code", "plan"}
+
+// task is the work on one prompt, by the session's own model or by a delegate.
+type task struct {
+	session  *Session
+	user     *user
+	settings config.Settings
+	client   *model.Client
+	tracer   *history.Tracer // nil without a project
+	env      *tool.Env
+	steps    *atomic.Int64 // requests so far, those of delegates too
+	route    string
+	window   int // tokens
+
+	delegate string // a name for its trace; "" for the session's own task
+	prompt   string
+	system   string
+	tools    []tool.Tool
+	thread   history.Thread
+
+	began    uint64 // the stage's fingerprint at the start
+	checked  uint64 // and when the check last ran
+	objected map[string]int
+	repeats  repeats
+	mustCall []string
+}
+
+// perform does what one request asks.
+func (s *Session) perform(ctx context.Context, request Request) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("internal error: %v", fault)
+		}
+	}()
+	s.update(func(data *history.Session) {
+		data.Answer, data.Input, data.Cached, data.Output, data.Cost = "", 0, 0, 0, 0
+	})
+	t := &task{session: s, user: &user{Session: s}, steps: new(atomic.Int64), thread: s.current().Thread}
+	defer func() { t.user.turn.leave() }()
+	if s.log != nil {
+		t.tracer = s.log.Tracer()
+	}
+	if t.settings, err = s.agent.settings(); err != nil {
+		return err
+	}
+	for _, warning := range t.settings.Warnings {
+		t.warn(warning)
+	}
+	if request, err = t.slash(ctx, request); err != nil || request.Prompt == "" {
+		return err
+	}
+	if err := t.prepare(ctx, request); err != nil {
+		return err
+	}
+	t.prompt = request.Prompt
+	s.update(func(data *history.Session) { data.Task = request.Prompt })
+	t.thread.Add(t.brief(ctx, request, s.reviewNews()+s.changedFiles(t.env.Seen)))
+	defer t.checkpoint()
+	_, err = t.run(ctx)
+	return err
+}
+
+// warn tells the user something once in a session.
+func (t *task) warn(text string) {
+	if !slices.Contains(t.session.current().Transcript, history.Entry{Kind: "notice", Text: text}) {
+		t.session.notify(text)
+	}
+}
+
+// prepare routes a request, waits for its model, and sets out the prompt and the tools.
+func (t *task) prepare(ctx context.Context, request Request) (err error) {
+	s := t.session
+	mode, by := cmp.Or(request.Mode, s.current().Chosen, "auto"), "mode"
+	if t.route = mode; mode == "auto" {
+		verdict := s.agent.models.route(ctx, t.settings, request.Prompt, t.trace("router"))
+		t.route, by = string(verdict.Route), verdict.By
+	}
+	t.client, err = s.agent.models.connect(ctx, t.settings.For(t.route), t.settings.Offline, builtin.Options{
+		Confirm:  t.user.confirm,
+		Progress: func(text string) { s.stream("notice", text) },
+	})
+	if err != nil {
+		return err
+	}
+	info := t.client.Info()
+	s.update(func(data *history.Session) { data.Mode, data.Model = t.route, info.Model })
+	s.notify(fmt.Sprintf("%s (by %s) with %s", t.route, by, info.Model))
+	t.window, t.user.turn.slot = info.ContextWindow, slotFor(info)
+	if err := t.user.turn.take(ctx, s); err != nil {
+		return err
+	}
+	t.env = &tool.Env{
+		Session: s.id, Stage: s.stage, Settings: t.settings, Excluded: workspace.NewExclusions(t.settings.Exclude),
+		Seen: s.seen, User: t.user, Budget: resultBudget(t.window), Vision: info.Images, ReadOnly: mode == "chat" || mode == "plan",
+	}
+	return t.equip(ctx, request)
+}
+
+// resultBudget gives one result a third of a small window, in bytes.
+func resultBudget(window int) int { return min(window*history.BytesPerToken/3, 48_000) }
+
+func (t *task) trace(thread string) func(request, reply []byte) {
+	if t.tracer == nil {
+		return nil
+	}
+	return func(request, reply []byte) { t.tracer.Record(thread, request, reply) }
+}
+
+// checkpoint stores the history, which is valid whenever this is called, together with the stage.
+func (t *task) checkpoint() {
+	if t.delegate == "" {
+		t.session.update(func(data *history.Session) { data.Thread = t.thread })
+	}
+	t.session.save()
+}
+
+// runDelegate does a task in a fresh context, within this one's approvals and limits.
+func (t *task) runDelegate(ctx context.Context, prompt string) (string, error) {
+	env := *t.env
+	env.Seen = &tool.Seen{}
+	helper := &task{
+		session: t.session, user: t.user, settings: t.settings, client: t.client, tracer: t.tracer, env: &env,
+		steps: t.steps, window: t.window, delegate: prompt[:min(len(prompt), 40)] + ".", prompt: prompt,
+	}
+	if err := helper.equip(ctx, Request{}); err != nil {
+		return "", err
+	}
+	helper.thread.Add(model.Message{Role: model.User, Text: prompt})
+	answer, err := helper.run(ctx)
+	return tool.Clip(answer, env.Budget/2), err
+}

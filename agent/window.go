@@ -1,0 +1,92 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/agent/internal/tool"
+	"github.com/agentls/agentls/internal/model"
+)
+
+func (t *task) fixedTokens() int {
+	size := len(t.system)
+	for _, offered := range t.offered() {
+		size += len(offered.Name) + len(offered.Description) + len(offered.Schema)
+	}
+	return size / history.BytesPerToken
+}
+
+// room is how many tokens the history may have, leaving a part of the window for the reply.
+func (t *task) room() int { return t.window - min(t.window/6, 16_000) - t.fixedTokens() }
+
+// fit brings an overfull history down to half its room, so that the server's cache is not lost at every step.
+// Old tool output goes first; a summary is written only if that is not enough.
+func (t *task) fit(ctx context.Context) error {
+	room, thread := t.room(), &t.thread
+	if history.Tokens(thread.Messages...) <= room {
+		return nil
+	}
+	t.repeats = repeats{} // Reading again what was dropped is no loop.
+	thread.DropOutput(room / 2)
+	thread.ClipOutput(max(room*3/4, history.Tokens(thread.Messages[:max(0, len(thread.Messages)-1)]...)+room/3))
+	if history.Tokens(thread.Messages...) > room*3/4 && slices.ContainsFunc(thread.Messages, fromModel) {
+		if err := t.summarise(ctx); err != nil {
+			return err
+		}
+		thread.ClipOutput(room)
+	}
+	return nil
+}
+
+func fromModel(m model.Message) bool { return m.Role == model.Assistant }
+
+// shrinkWindow learns from an overflow: the server's own figure, or else that the estimate was too low.
+func (t *task) shrinkWindow(stated int) {
+	if stated > 0 && stated < t.window {
+		t.window = stated
+	} else {
+		t.window = min(t.window, t.fixedTokens()+history.Tokens(t.thread.Messages...)) * 4 / 5
+	}
+	t.env.Budget = resultBudget(t.window)
+	t.session.notify(fmt.Sprintf("The prompt was too long for the model; shortening it to fit %d tokens.", t.window))
+}
+
+const summaryPrompt = "Summarise this conversation between a user and a coding agent, for the agent to go on from. " +
+	"Keep what the user asked for, what was found, what was changed and what is left to do. Use at most 200 words."
+
+func (t *task) summarise(ctx context.Context) error {
+	t.session.notify("Summarising the conversation to make room.")
+	return t.thread.Summarise(t.facts(), max(t.room()/4, 100), max(t.room()/2, 200), func(conversation string) (string, error) {
+		for {
+			reply, err := t.chat(ctx, model.Request{
+				System: summaryPrompt, Messages: []model.Message{{Role: model.User, Text: conversation}}, Trace: t.trace("summary"),
+			}, nil)
+			if _, overflow := errors.AsType[*model.OverflowError](err); !overflow || len(conversation) < 1000 {
+				return reply.Text, err
+			}
+			conversation = strings.ToValidUTF8(conversation[len(conversation)/2:], "")
+		}
+	})
+}
+
+// facts are what no summary may lose.
+func (t *task) facts() string {
+	facts := "The task, in the user's words:\n" + t.prompt + "\n"
+	if plan := t.session.current().Plan; len(plan) > 0 && t.delegate == "" {
+		facts += "\nThe plan:\n" + tool.Checklist(plan, "")
+	}
+	var staged []string
+	for _, h := range t.session.stage.Hunks() {
+		if h.Undecided() {
+			staged = append(staged, h.Path)
+		}
+	}
+	if len(staged) > 0 {
+		facts += "\nFiles that you have changed: " + strings.Join(slices.Compact(staged), ", ") + "\n"
+	}
+	return facts
+}
