@@ -93,7 +93,7 @@ func (a *Agent) setModel(role, name string) error {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	own, err := config.Check("settings", a.own)
+	own, err := config.Check(config.OwnSource, a.own)
 	a.own = config.Merge(own, choice)
 	return err
 }

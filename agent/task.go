@@ -106,11 +106,17 @@ func (t *task) prepare(ctx context.Context, request Request) (err error) {
 	if err := t.user.turn.take(ctx, s); err != nil {
 		return err
 	}
-	t.env = &tool.Env{
-		Session: s.id, Stage: s.stage, Settings: t.settings, Excluded: workspace.NewExclusions(t.settings.Exclude),
-		Seen: s.seen, User: t.user, Budget: resultBudget(t.window), Vision: info.Images, ReadOnly: mode == "chat" || mode == "plan",
-	}
+	t.env = t.newEnv()
+	t.env.Vision, t.env.ReadOnly = info.Images, mode == "chat" || mode == "plan"
 	return t.equip(ctx, request)
+}
+
+func (t *task) newEnv() *tool.Env {
+	s := t.session
+	return &tool.Env{
+		Session: s.id, Stage: s.stage, Settings: t.settings, Excluded: workspace.NewExclusions(t.settings.Exclude),
+		Seen: s.seen, User: t.user, Budget: resultBudget(t.window),
+	}
 }
 
 // resultBudget gives one result a third of a small window, in bytes.

@@ -28,6 +28,8 @@ type Options struct {
 	Model string
 	// Embedding makes an empty Model choose among the embedding models.
 	Embedding bool
+	// Offline forbids reaching the hub, so only what is installed or on disk can run.
+	Offline bool
 	// Confirm is asked before a download, with one sentence naming the model,
 	// its size and its licence. Nil means yes.
 	Confirm func(ctx context.Context, question string) bool
@@ -59,6 +61,7 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 		home:     dir,
 		ollama:   ollama(server.URL),
 		hub:      hubFromEnv(),
+		offline:  o.Offline,
 		confirm:  o.Confirm,
 		progress: &progress{report: o.Progress},
 	}

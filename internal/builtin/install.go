@@ -16,6 +16,7 @@ type installer struct {
 	home     home
 	ollama   ollama
 	hub      hub
+	offline  bool
 	confirm  func(context.Context, string) bool // may be nil
 	progress *progress
 }
@@ -113,6 +114,9 @@ func (in *installer) install(ctx context.Context, s source) error {
 
 // planDownload fills in the files to fetch and their folder, and gets the user's consent.
 func (in *installer) planDownload(ctx context.Context, s *source) error {
+	if in.offline {
+		return errors.New("it needs a download, and the setting offline is on")
+	}
 	all, err := in.hub.list(ctx, s.repo)
 	if err != nil {
 		return err

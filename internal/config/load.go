@@ -18,6 +18,9 @@ import (
 
 const maxFileSize = 1 << 20
 
+// OwnSource names, in messages, the settings that a caller of Load brings.
+const OwnSource = "the flags or the editor's settings"
+
 // UserFile is the path of the user's own settings.
 func UserFile() string { return filepath.Join(dirs.Config(), "config.toml") }
 
@@ -28,7 +31,7 @@ func Load(root string, own Table) (Settings, error) {
 	user, errUser := readTOML(UserFile())
 	project, errProject := readProject(root, &settings)
 	env, errEnv := Check("the AGENTLS_ variables", environment())
-	own, errOwn := Check("settings", own)
+	own, errOwn := Check(OwnSource, own)
 	if err := errors.Join(errUser, errProject, errEnv, errOwn); err != nil {
 		return settings, err
 	}

@@ -33,6 +33,18 @@ func Canonical(path string) string {
 	return path
 }
 
+// FindRoot gives the git work tree that holds a folder, or else the folder.
+func FindRoot(dir string) string {
+	for at := dir; ; at = filepath.Dir(at) {
+		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+			return at
+		}
+		if filepath.Dir(at) == at {
+			return dir
+		}
+	}
+}
+
 // Locate turns a path as a model or a user wrote it into the one name that the file has in the project.
 func (p Project) Locate(written string) (string, error) {
 	if strings.ContainsFunc(written, unicode.IsControl) {

@@ -83,29 +83,40 @@ func (s *Stage) choose(ids []string) ([]*Hunk, error) {
 	}), nil
 }
 
-// carryOut brings hunks to the state goal. Each step is planned just before it is made, on the latest text.
+// carryOut brings hunks to the state goal, a file at a time.
 func (s *Stage) carryOut(hunks []*Hunk, goal string, apply func(Change) error) error {
+	const tries = 10
 	var errs []error
 	for len(hunks) > 0 {
-		s.mu.Lock()
 		var group []*Hunk
+		s.mu.Lock()
 		group, hunks = nextGroup(hunks)
-		next, err := s.look().plan(group, goal)
 		s.mu.Unlock()
+		err := ErrMovedOn
+		for try := 0; try < tries && errors.Is(err, ErrMovedOn); try++ { // The user may be typing.
+			err = s.attempt(group, goal, apply)
+		}
 		errs = append(errs, err)
-		if len(next.hunks) == 0 {
-			continue
-		}
-		if deleted := next.planned[0]; next.Kind == Create && deleted.Mode != 0 { // An editor can restore neither mode nor encoding.
-			err = create(s.OnDisk(next.Path), Encode(next.After, deleted.Head), deleted.Mode)
-		} else {
-			err = apply(next.Change)
-		}
-		if errs = append(errs, err); err == nil {
-			s.finish(next, goal)
-		}
 	}
 	return errors.Join(errs...)
+}
+
+// attempt plans one step on the latest text, and makes it.
+func (s *Stage) attempt(group []*Hunk, goal string, apply func(Change) error) error {
+	s.mu.Lock()
+	next, leftOut := s.look().plan(group, goal)
+	s.mu.Unlock()
+	if len(next.hunks) == 0 {
+		return leftOut
+	}
+	if deleted := next.planned[0]; next.Kind == Create && deleted.Mode != 0 { // An editor can restore neither mode nor encoding.
+		apply = func(c Change) error { return create(s.OnDisk(c.Path), Encode(c.After, deleted.Head), deleted.Mode) }
+	}
+	if err := apply(next.Change); err != nil {
+		return err
+	}
+	s.finish(next, goal)
+	return leftOut
 }
 
 // nextGroup takes the edits of one file, or else one hunk of another kind.

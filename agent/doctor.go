@@ -1,0 +1,169 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/agentls/agentls/agent/internal/shadow"
+	"github.com/agentls/agentls/agent/internal/tool"
+	"github.com/agentls/agentls/internal/config"
+	"github.com/agentls/agentls/internal/dirs"
+	"github.com/agentls/agentls/internal/model"
+)
+
+// ToolInfo describes a tool to a person.
+type ToolInfo struct {
+	Name, Description string
+	Example           string // the arguments of a typical call
+	Off               string // why the model is not offered it, if so
+}
+
+// Tools lists every tool, as the settings and the model for code have them.
+func (a *Agent) Tools(ctx context.Context) ([]ToolInfo, error) {
+	settings, err := a.settings()
+	if err != nil {
+		return nil, err
+	}
+	window := cmp.Or(settings.For("code").ContextWindow, 16384)
+	if e := settings.For("code"); e.Provider != "builtin" { // A listing is no reason to download a model.
+		if client, err := a.models.connect(ctx, e, settings.Offline, unattended); err == nil {
+			window = client.Info().ContextWindow
+		}
+	}
+	on, err := a.dryRun(ctx, settings, window)
+	if err != nil {
+		return nil, err
+	}
+	settings.Tools, settings.Offline = "all", false
+	settings.MCP, settings.A2A = nil, nil
+	all, err := a.dryRun(ctx, settings, window)
+	var infos []ToolInfo
+	for i, known := range slices.Concat(on, all) {
+		info := ToolInfo{Name: known.Name, Description: known.Description, Example: cmp.Or(known.Example, "{}")}
+		if i >= len(on) {
+			info.Off = `needs tools = "all" or a window of 32k, and for the web, offline = false`
+		}
+		if !slices.ContainsFunc(infos, func(other ToolInfo) bool { return other.Name == info.Name }) {
+			infos = append(infos, info)
+		}
+	}
+	return infos, err
+}
+
+// dryRun gives the tools that a task would get.
+func (a *Agent) dryRun(ctx context.Context, settings config.Settings, window int) ([]tool.Tool, error) {
+	s, _ := newSession(a, "dryrun")
+	t := &task{session: s, user: &user{Session: s}, settings: settings, steps: new(atomic.Int64), window: window}
+	t.env = t.newEnv()
+	err := t.equip(ctx, Request{})
+	return t.tools, err
+}
+
+// Models lists the models of the provider that the settings name, or of the local server that would be used.
+func (a *Agent) Models(ctx context.Context) ([]string, error) {
+	settings, err := a.settings()
+	if err != nil {
+		return nil, err
+	}
+	e := settings.Endpoint
+	if e.Provider == "builtin" {
+		e.Provider = "" // So that nothing is downloaded.
+	}
+	if e.Provider != "" || e.BaseURL != "" {
+		e.Model = cmp.Or(e.Model, "any") // The listing is how a user comes to choose one.
+	}
+	client, err := a.models.connect(ctx, e, settings.Offline, unattended)
+	if err != nil {
+		return nil, err
+	}
+	return client.Models(ctx)
+}
+
+// Doctor tries the whole path, from the settings to a real tool call by each model, and reports as it goes.
+func (a *Agent) Doctor(ctx context.Context, report func(subject, finding string, ok bool)) {
+	verdict := func(subject, finding string, err error) {
+		if err != nil {
+			finding = err.Error()
+		}
+		report(subject, finding, err == nil)
+	}
+	settings, err := a.settings()
+	if verdict("settings", config.UserFile(), err); err != nil {
+		return
+	}
+	for _, warning := range settings.Warnings {
+		report("settings", warning, false)
+	}
+	finding, err := a.examineIndex(ctx)
+	verdict("index", finding, err)
+	report("commands", "confinement: "+shadow.Confinement(), true)
+	var tried []string
+	for _, role := range []string{"code", "chat", "plan"} {
+		if described := settings.Describe(role); !slices.Contains(tried, described) {
+			tried = append(tried, described)
+			finding, err := a.examineModel(ctx, settings, role)
+			verdict("model for "+role, finding, err)
+		}
+	}
+	if embed, _ := a.models.embedder(settings); embed != nil {
+		_, err := embed(ctx, []string{"a trial"})
+		verdict("model for embed", settings.Describe("embed"), err)
+	}
+	tools, err := a.Tools(ctx)
+	var on, off []string
+	for _, info := range tools {
+		if info.Off == "" {
+			on = append(on, info.Name)
+		} else {
+			off = append(off, info.Name)
+		}
+	}
+	verdict("tools", strings.Join(on, ", ")+"; off: "+cmp.Or(strings.Join(off, ", "), "none"), err)
+}
+
+func (a *Agent) examineIndex(ctx context.Context) (string, error) {
+	x, err := a.Index()
+	if err != nil {
+		return "", err
+	}
+	stats, err := x.Refresh(ctx)
+	finding := fmt.Sprintf("%d files, %d symbols, %d skipped", stats.Files, stats.Symbols, len(stats.Skipped))
+	for _, skipped := range stats.Skipped {
+		finding += fmt.Sprintf("\n       %s: %s", skipped.Path, skipped.Reason)
+	}
+	return finding, err
+}
+
+func (a *Agent) examineModel(ctx context.Context, settings config.Settings, role string) (string, error) {
+	client, err := a.models.connect(ctx, settings.For(role), settings.Offline, unattended)
+	if err != nil {
+		return "", err
+	}
+	probe := tool.New(tool.Spec{Name: "read_file", Description: "Read a file.", Parameters: "path"},
+		func(context.Context, struct{}) (string, error) { return "", nil })
+	reply, err := client.Chat(ctx, model.Request{
+		System: "You work through tools.", Tools: []model.Tool{probe.Tool},
+		Messages: []model.Message{{Role: model.User, Text: "Read the file README.md."}},
+	}, nil)
+	if err != nil {
+		return "", err
+	}
+	info := client.Info()
+	if len(reply.Calls) == 0 || reply.Calls[0].Fault != "" {
+		return "", fmt.Errorf("%s answers, but made no valid tool call; try tool_mode = \"text\", or a model trained for tools", info.Model)
+	}
+	return fmt.Sprintf("%s at %s made a tool call; window %d tokens, native tools %t, reasoning %t, images %t",
+		info.Model, info.BaseURL, info.ContextWindow, info.NativeTools, info.Reasoning, info.Images), nil
+}
+
+// Clean frees the indexes and the idle mirrors of all projects. Sessions, memory and models stay.
+func Clean() error {
+	return errors.Join(shadow.Clean(), os.RemoveAll(filepath.Join(dirs.Cache(), "index")))
+}

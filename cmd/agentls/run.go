@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentls/agentls/agent"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+type runFlags struct {
+	json, apply, yes bool
+	mode, resume     string
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{
+		Use: "run [PROMPT]", Short: "Do one task, and print the answer and the proposed diff",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.run(cmd.Context(), strings.Join(args, " "), flags)
+		},
+	}
+	cmd.Flags().BoolVar(&flags.json, "json", false, "print only the final status")
+	cmd.Flags().BoolVar(&flags.apply, "apply", false, "write the proposal to disk")
+	cmd.Flags().BoolVar(&flags.yes, "yes", false, "approve everything, but leave the network off")
+	cmd.Flags().StringVar(&flags.mode, "mode", "", "auto, chat, code or plan")
+	cmd.Flags().StringVar(&flags.resume, "resume", "", "go on with this `SESSION`")
+	return cmd
+}
+
+func (a *app) run(ctx context.Context, prompt string, flags runFlags) error {
+	if !slices.Contains([]string{"", "auto", "chat", "code", "plan"}, strings.ToLower(flags.mode)) {
+		return usageError{errors.New("--mode must be auto, chat, code or plan")}
+	}
+	view := newProgressView(flags.yes)
+	if _, err := a.open(agent.Options{OnEvent: view.show}); err != nil {
+		return err
+	}
+	session := a.agent.NewSession()
+	if flags.resume != "" {
+		var err error
+		if session, err = a.agent.Session(flags.resume); err != nil {
+			return err
+		}
+	}
+	view.session = session
+	status := session.Status()
+	if prompt != "" || flags.resume == "" || !flags.apply && !flags.json {
+		if strings.TrimSpace(prompt) == "" {
+			return usageError{errors.New("give a prompt")}
+		}
+		if err := session.Ask(agent.Request{Prompt: prompt, Mode: flags.mode}); err != nil {
+			return err
+		}
+		session.Wait(ctx)
+		session.Cancel()
+		status = session.Status()
+		view.finish(status)
+	} else {
+		status.State = agent.Done
+	}
+	return report(session, status, flags)
+}
+
+// report applies the proposal if asked to, prints the outcome, and gives the task's failure.
+func report(session *agent.Session, status agent.Status, flags runFlags) (err error) {
+	switch {
+	case status.State == agent.Cancelled:
+		err = context.Canceled
+	case status.State == agent.Failed:
+		err = errors.New(status.Error)
+	case flags.apply:
+		err = apply(session)
+	}
+	if flags.json {
+		final := session.Status()
+		if err != nil && final.State == agent.Done {
+			final.State, final.Error = agent.Failed, err.Error()
+		}
+		return errors.Join(err, printJSON(final))
+	}
+	if status.Answer != "" {
+		printf("%s\n", status.Answer)
+	}
+	if status.Diff != "" {
+		_, _ = io.WriteString(exactOut{}, "\n"+status.Diff)
+	}
+	if session.Status().Diff != "" {
+		fmt.Fprintf(os.Stderr, "\nTo write these changes: agentls run --resume %s --apply\n", session.ID())
+	}
+	return err
+}
+
+// apply writes the proposal to disk, and says which files changed, also if some could not.
+func apply(session *agent.Session) error {
+	before := session.Status().Hunks
+	err := session.Accept(nil)
+	var changed []string
+	for _, h := range session.Status().Hunks {
+		wasOpen := slices.ContainsFunc(before, func(old agent.Hunk) bool { return old.ID == h.ID && old.State != h.State })
+		switch {
+		case h.State == workspace.Accepted && wasOpen:
+			changed = append(changed, h.Path)
+		case h.State == workspace.Conflict:
+			err = errors.Join(err, fmt.Errorf("%s:%d changed in the meantime, and stays as it is", h.Path, h.Line))
+		}
+	}
+	summary := "No file was changed."
+	if len(changed) > 0 {
+		summary = "Changed " + strings.Join(slices.Compact(changed), ", ") + "."
+	}
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, summary)
+	}
+	fmt.Fprintln(os.Stderr, summary)
+	return nil
+}

@@ -1,0 +1,179 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/agentls/agentls/agent"
+	"github.com/agentls/agentls/internal/diff"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+const (
+	proofPatience = 2 * time.Second        // for the didChange that shows an edit
+	openPatience  = 200 * time.Millisecond // for the didOpen of a file that an edit made the editor load
+	replyPatience = 2 * time.Minute        // the editor may be asking the user
+)
+
+// operations are LSP's names for the kinds of change that are not edits.
+var operations = map[string]string{workspace.Create: "create", workspace.Move: "rename", workspace.Delete: "delete"}
+
+// applier gives the function that makes a project's accepted changes through the editor.
+func (s *server) applier(p *project) func(agent.Change) error {
+	return func(c agent.Change) error {
+		if why := s.editorCannot(p, c); why != "" {
+			return s.applyOnDisk(p, c, why)
+		}
+		if err := s.applyInEditor(p, c); err != nil {
+			return fmt.Errorf("%s: %w", c.Path, err)
+		}
+		return nil
+	}
+}
+
+// editorCannot says why a change cannot go through the editor, if so.
+func (s *server) editorCannot(p *project, c agent.Change) string {
+	_, open := s.docs.open(p.OnDisk(c.Path))
+	switch {
+	case !s.editor.applyEdit:
+		return "this editor takes no edits"
+	case c.Kind != workspace.Edit && !slices.Contains(s.editor.operations, operations[c.Kind]):
+		return "this editor cannot " + c.Kind + " files"
+	case c.Kind == workspace.Move || c.Kind == workspace.Delete || open:
+		return ""
+	case !utf8.ValidString(c.Before) || !utf8.Valid(p.Bytes(c.Path, c.After)):
+		return "it is not UTF-8"
+	}
+	return ""
+}
+
+func (s *server) applyOnDisk(p *project, c agent.Change, why string) error {
+	if p.Unsaved(c.Path) {
+		return fmt.Errorf("%s: save it first, since %s", c.Path, why)
+	}
+	if err := p.Save(workspace.Change(c)); err != nil {
+		return err
+	}
+	if c.Kind != workspace.Edit {
+		s.docs.put(p.OnDisk(c.Path), nil)
+	}
+	s.say(protocol.MessageTypeInfo, fmt.Sprintf("changed %s on disk, since %s", c.Path, why))
+	return nil
+}
+
+func (s *server) applyInEditor(p *project, c agent.Change) error {
+	path, to := p.OnDisk(c.Path), p.OnDisk(c.To)
+	address := uri.URI(uriOf(path))
+	if doc, open := s.docs.open(path); open {
+		address = uri.URI(doc.uri)
+	}
+	switch c.Kind {
+	case workspace.Create:
+		if exists(path) { // Neovim and Helix would empty it.
+			return fs.ErrExist
+		}
+		return s.edit(path, "", c.After, &protocol.CreateFile{Kind: "create", URI: address, Options: &protocol.CreateFileOptions{IgnoreIfExists: new(true)}})
+	case workspace.Move:
+		if err := s.removeBy(path, &protocol.RenameFile{Kind: "rename", OldURI: address, NewURI: uri.URI(uriOf(to))}); err != nil {
+			return err
+		}
+		s.docs.assume(to, c.Before)
+		return nil
+	}
+	if text, _ := p.Read(c.Path); text != c.Before {
+		return workspace.ErrMovedOn
+	}
+	if c.Kind == workspace.Delete {
+		return s.removeBy(path, &protocol.DeleteFile{Kind: "delete", URI: address})
+	}
+	return s.edit(path, c.Before, c.After)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// removeBy sends an operation after which a path should be gone, and believes the disk.
+func (s *server) removeBy(path string, operation protocol.DocumentChange) error {
+	if err := s.send(operation); err != nil {
+		return err
+	}
+	if exists(path) {
+		return errDropped
+	}
+	s.docs.put(path, nil) // Helix keeps the buffer, and sends no didClose.
+	return nil
+}
+
+var errDropped = errors.New("the editor did not make the change; accept again")
+
+// edit has the editor turn a file's text from before into after, after any operations. Neovim and eglot
+// answer "applied" for edits that they drop, so the proof is the buffer, if the editor shows it to us.
+func (s *server) edit(path, before, after string, first ...protocol.DocumentChange) error {
+	doc, open := s.docs.open(path)
+	target := protocol.OptionalVersionedTextDocumentIdentifier{}
+	switch {
+	case open && doc.text != before:
+		return workspace.ErrMovedOn
+	case open:
+		target.URI, target.Version = uri.URI(doc.uri), &doc.version
+	default:
+		target.URI = uri.URI(uriOf(path))
+	}
+	edits := s.docs.encoding.textEdits(before, after)
+	if s.editor.emacs && !open { // Its buffers have line feeds only, whatever the file has.
+		edits = s.docs.encoding.textEdits(strings.ReplaceAll(before, "\r\n", "\n"), strings.ReplaceAll(after, "\r\n", "\n"))
+	}
+	if err := s.send(append(first, &protocol.TextDocumentEdit{TextDocument: target, Edits: edits})...); err != nil {
+		if s.docs.await(s.ctx, path, openPatience, func(now document) bool { return now.text != before }) {
+			return workspace.ErrMovedOn
+		}
+		return err
+	}
+	if !open && !s.docs.await(s.ctx, path, openPatience, anyDocument) {
+		s.docs.assume(path, after)
+		return nil
+	}
+	if !s.docs.await(s.ctx, path, proofPatience, func(now document) bool { return shows(now.text, before, after) }) {
+		return errDropped
+	}
+	return nil
+}
+
+// shows reports whether a buffer holds the change from before to after, beside whatever the user has typed.
+// Neovim reports a final newline that the file will lack.
+func shows(buffer, before, after string) bool {
+	if buffer == before {
+		return before == after
+	}
+	merged, clean := diff.Merge(before, after, buffer)
+	return clean && merged == buffer || diff.Same(buffer, after+"\n")
+}
+
+func (s *server) send(changes ...protocol.DocumentChange) error {
+	ctx, cancel := context.WithTimeout(s.ctx, replyPatience)
+	defer cancel()
+	reply, err := s.client.ApplyEdit(ctx, &protocol.ApplyWorkspaceEditParams{
+		Label: new("agentls"), Edit: protocol.WorkspaceEdit{DocumentChanges: changes},
+	})
+	switch {
+	case err != nil:
+		return fmt.Errorf("the editor refused the change: %w", err)
+	case reply != nil && reply.FailureReason != nil && !reply.Applied:
+		return errors.New("the editor refused the change: " + *reply.FailureReason)
+	case reply == nil || !reply.Applied:
+		return errDropped
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+package lsp
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/agentls/agentls/index"
+	"github.com/agentls/agentls/internal/config"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+// mention is something that can follow @ in a prompt.
+type mention struct {
+	Text   string `json:"text"`
+	Kind   string `json:"kind"` // file or symbol
+	Detail string `json:"detail,omitempty"`
+}
+
+const maxMentions = 30
+
+func (s *server) complete(ctx context.Context, a argument) (any, error) {
+	p, _, err := s.projectFor(a.URI)
+	if err != nil {
+		return nil, err
+	}
+	return s.mentions(ctx, p, a.Text), nil
+}
+
+// mentions gives the symbols and then the files whose names hold what is typed, in any letter case.
+func (s *server) mentions(ctx context.Context, p *project, typed string) []mention {
+	found := []mention{}
+	add := func(m mention, limit int) {
+		known := slices.ContainsFunc(found, func(other mention) bool { return other.Text == m.Text })
+		if !known && len(found) < limit && strings.Contains(strings.ToLower(m.Text), strings.ToLower(typed)) {
+			found = append(found, m)
+		}
+	}
+	hits, _ := p.query(ctx, index.Query{Kind: "search", Target: typed, Limit: maxMentions})
+	for _, hit := range hits {
+		add(mention{strings.TrimPrefix(hit.Container+"."+hit.Name, "."), "symbol", hit.Text}, maxMentions/2)
+	}
+	settings, _ := config.Load(p.Root, s.ownSettings())
+	workspace.Walk(p.Root, ".", workspace.NewExclusions(settings.Exclude), func(name string) {
+		if strings.Contains(name, " ") {
+			name = `"` + name + `"`
+		}
+		add(mention{Text: name, Kind: "file"}, maxMentions)
+	})
+	return found
+}
+
+var typedMention = regexp.MustCompile(`(?:^|[\s(])@(\S*)$`)
+
+// completion completes mentions, in conversation files only.
+func (s *server) completion(ctx context.Context, params positionParams) (*protocol.CompletionList, error) {
+	path, list := pathOf(params.TextDocument.URI), &protocol.CompletionList{Items: []protocol.CompletionItem{}}
+	doc, _ := s.docs.open(path)
+	p, _ := s.owner(path)
+	if id, isDiff := ownFile(path); id == "" || isDiff || p == nil {
+		return list, nil
+	}
+	before := doc.text[:s.docs.encoding.offset(doc.text, params.Position)]
+	typed := typedMention.FindStringSubmatch(before[strings.LastIndexByte(before, '\n')+1:])
+	if list.IsIncomplete = typed != nil; typed == nil {
+		return list, nil
+	}
+	start := s.docs.encoding.advance(protocol.Position{}, strings.TrimSuffix(before, typed[1]))
+	replaced := protocol.Range{Start: start, End: s.docs.encoding.advance(start, typed[1])}
+	for _, m := range s.mentions(ctx, p, typed[1]) {
+		list.Items = append(list.Items, protocol.CompletionItem{
+			Label: m.Text, Detail: protocol.NewOptional(m.Detail), TextEdit: &protocol.TextEdit{Range: replaced, NewText: m.Text},
+		})
+	}
+	return list, nil
+}

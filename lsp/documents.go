@@ -1,0 +1,173 @@
+package lsp
+
+import (
+	"context"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"go.lsp.dev/uri"
+
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+// document is the text that the editor holds for a file or an untitled buffer.
+type document struct {
+	uri     string // as the editor spells it
+	text    string
+	version int32
+	// unseen is set for a file that the editor took an edit for but never opened to us. Its text is then
+	// our best guess, which holds until the file on disk is no longer this one.
+	unseen os.FileInfo
+}
+
+// documents are the editor's buffers, by key.
+type documents struct {
+	encoding encoding
+
+	mu      sync.Mutex
+	byKey   map[string]document
+	changed chan struct{} // closed at the next change
+}
+
+// pathOf gives the path of a file URI with its links resolved, or "" for any other URI.
+func pathOf(address string) string {
+	parsed, err := uri.Parse(address)
+	if err != nil || !strings.HasPrefix(strings.ToLower(address), "file:") {
+		return ""
+	}
+	return workspace.Canonical(parsed.FsPath())
+}
+
+func uriOf(path string) string { return string(uri.File(path)) }
+
+// keyOf is a file's path, so that all spellings of its URI meet, or else the URI.
+func keyOf(address string) string {
+	if path := pathOf(address); path != "" {
+		return path
+	}
+	return address
+}
+
+type documentID struct {
+	URI     string
+	Version int32
+	Text    string
+}
+
+func (d *documents) didOpen(params struct{ TextDocument documentID }) {
+	opened := params.TextDocument
+	d.put(keyOf(opened.URI), &document{uri: opened.URI, text: strings.TrimPrefix(opened.Text, "\ufeff"), version: opened.Version})
+}
+
+func (d *documents) didClose(params struct{ TextDocument documentID }) {
+	d.put(keyOf(params.TextDocument.URI), nil)
+}
+
+type didChangeParams struct {
+	TextDocument   documentID
+	ContentChanges []struct {
+		Range *span
+		Text  string
+	}
+}
+
+func (d *documents) didChange(params didChangeParams) {
+	key := keyOf(params.TextDocument.URI)
+	doc, open := d.open(key)
+	if !open { // VS Code sends changes after a close.
+		return
+	}
+	for _, change := range params.ContentChanges {
+		start, end := 0, len(doc.text)
+		if change.Range != nil {
+			start, end = d.encoding.offsets(doc.text, *change.Range)
+		}
+		doc.text = doc.text[:start] + change.Text + doc.text[end:]
+	}
+	doc.version = params.TextDocument.Version
+	d.put(key, &doc)
+}
+
+// put sets a document, or forgets it if doc is nil.
+func (d *documents) put(key string, doc *document) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if delete(d.byKey, key); doc != nil {
+		d.byKey[key] = *doc
+	}
+	if d.changed != nil {
+		close(d.changed)
+		d.changed = nil
+	}
+}
+
+// assume records the text that the editor should now hold for a file, unless it has opened that file to us.
+func (d *documents) assume(path, text string) {
+	info, err := os.Stat(path)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if doc, known := d.byKey[path]; err == nil && (!known || doc.unseen != nil) {
+		d.byKey[path] = document{uri: uriOf(path), text: text, unseen: info}
+	}
+}
+
+// open gives a document that the editor has opened to us.
+func (d *documents) open(key string) (document, bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	doc, known := d.byKey[key]
+	return doc, known && doc.unseen == nil
+}
+
+// under gives the text of each document in a project, by its name there.
+func (d *documents) under(root string) map[string]string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	texts := map[string]string{}
+	for path, doc := range d.byKey {
+		if doc.unseen != nil {
+			if now, err := os.Stat(path); err != nil || now.Size() != doc.unseen.Size() || !now.ModTime().Equal(doc.unseen.ModTime()) {
+				delete(d.byKey, path)
+				continue
+			}
+		}
+		if name, ok := relative(root, path); ok && !strings.HasPrefix(name, workspace.OwnFolder+"/") {
+			texts[name] = doc.text
+		}
+	}
+	return texts
+}
+
+// await reports whether a document is open and meets a condition, now or within a time.
+func (d *documents) await(ctx context.Context, key string, patience time.Duration, condition func(document) bool) bool {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for {
+		d.mu.Lock()
+		if d.changed == nil {
+			d.changed = make(chan struct{})
+		}
+		changed := d.changed
+		d.mu.Unlock()
+		if doc, open := d.open(key); open && condition(doc) {
+			return true
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+func anyDocument(document) bool { return true }
+
+func (d *documents) keys() []string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Collect(maps.Keys(d.byKey))
+}

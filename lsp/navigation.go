@@ -1,0 +1,99 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/agentls/agentls/index"
+	"github.com/agentls/agentls/internal/diff"
+)
+
+type positionParams struct {
+	TextDocument documentID
+	Position     point
+	Context      struct{ IncludeDeclaration bool }
+}
+
+// navigate answers a request about the name at a position with a kind of query.
+// Uncertain hits are given only where there is no certain one.
+func (s *server) navigate(kind string) func(context.Context, positionParams) ([]protocol.Location, error) {
+	return func(ctx context.Context, params positionParams) ([]protocol.Location, error) {
+		p, name := s.owner(pathOf(params.TextDocument.URI))
+		if p == nil {
+			return nil, nil
+		}
+		text, _ := p.Read(name)
+		before := text[:s.docs.encoding.offset(text, params.Position)]
+		target := fmt.Sprintf("%s:%d:%d", name, 1+strings.Count(before, "\n"), len(before)-strings.LastIndexByte(before, '\n'))
+		hits, err := p.query(ctx, index.Query{Kind: kind, Target: target})
+		if slices.ContainsFunc(hits, func(h index.Hit) bool { return h.Certain }) {
+			hits = slices.DeleteFunc(hits, func(h index.Hit) bool { return !h.Certain })
+		}
+		if kind == "references" && params.Context.IncludeDeclaration && err == nil {
+			declarations, _ := p.query(ctx, index.Query{Kind: "definition", Target: target})
+			hits = append(declarations, hits...)
+		}
+		return s.locations(p, hits), err
+	}
+}
+
+// locations gives the range of each hit's name.
+func (s *server) locations(p *project, hits []index.Hit) (locations []protocol.Location) {
+	files := map[string][]string{}
+	for _, hit := range hits {
+		if files[hit.Path] == nil {
+			text, _ := p.Read(hit.Path)
+			files[hit.Path] = append(diff.Lines(text), "")
+		}
+		lines := files[hit.Path]
+		number := min(max(hit.Line, 1), len(lines)) - 1
+		column := min(max(hit.Column, 1)-1, len(lines[number]))
+		start := s.docs.encoding.advance(protocol.Position{Line: uint32(number)}, lines[number][:column])
+		locations = append(locations, protocol.Location{
+			URI: uri.URI(uriOf(p.OnDisk(hit.Path))), Range: protocol.Range{Start: start, End: s.docs.encoding.advance(start, hit.Name)},
+		})
+	}
+	return locations
+}
+
+var symbolKinds = map[string]protocol.SymbolKind{
+	"function": protocol.SymbolKindFunction, "method": protocol.SymbolKindMethod, "field": protocol.SymbolKindField,
+	"type": protocol.SymbolKindStruct, "class": protocol.SymbolKindClass, "interface": protocol.SymbolKindInterface,
+	"enum": protocol.SymbolKindEnum, "constant": protocol.SymbolKindConstant, "module": protocol.SymbolKindModule,
+}
+
+func (s *server) symbols(p *project, hits []index.Hit) (symbols []protocol.SymbolInformation) {
+	for i, location := range s.locations(p, hits) {
+		about := protocol.BaseSymbolInformation{Name: hits[i].Name, Kind: cmp.Or(symbolKinds[hits[i].Kind], protocol.SymbolKindVariable)}
+		if hits[i].Container != "" {
+			about.ContainerName = &hits[i].Container
+		}
+		if about.Name != "" {
+			symbols = append(symbols, protocol.SymbolInformation{BaseSymbolInformation: about, Location: location})
+		}
+	}
+	return symbols
+}
+
+func (s *server) documentSymbols(ctx context.Context, params positionParams) ([]protocol.SymbolInformation, error) {
+	p, name := s.owner(pathOf(params.TextDocument.URI))
+	if p == nil {
+		return nil, nil
+	}
+	hits, err := p.query(ctx, index.Query{Kind: "outline", Target: name})
+	return s.symbols(p, hits), err
+}
+
+func (s *server) workspaceSymbols(ctx context.Context, params struct{ Query string }) (symbols []protocol.SymbolInformation, err error) {
+	for _, p := range s.allProjects() {
+		hits, _ := p.query(ctx, index.Query{Kind: "search", Target: params.Query, Limit: 50}) // An empty query has no hits.
+		symbols = append(symbols, s.symbols(p, hits)...)
+	}
+	return symbols, ctx.Err()
+}

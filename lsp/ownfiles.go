@@ -1,0 +1,64 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+var ownName = regexp.MustCompile(`^([a-z0-9]+)(?:\.md|\.txt|(-\d+\.diff))$`)
+
+// ownFile gives the session of a conversation file or a diff file, or "" for any other path.
+func ownFile(path string) (session string, isDiff bool) {
+	parts := ownName.FindStringSubmatch(filepath.Base(path))
+	if parts == nil || filepath.Base(filepath.Dir(path)) != workspace.OwnFolder {
+		return "", false
+	}
+	return parts[1], parts[2] != ""
+}
+
+func (p *project) ownPath(name string) string {
+	return filepath.Join(p.Root, workspace.OwnFolder, name)
+}
+
+// writeOwn writes a file in the project's .agentls folder, which ignores itself. A link there is not followed.
+func (p *project) writeOwn(name, text string) error {
+	dir := p.ownPath("")
+	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	if workspace.Canonical(dir) != dir {
+		return errors.New(dir + " is a link; remove it")
+	}
+	own, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer own.Close()
+	return errors.Join(own.WriteFile(".gitignore", []byte("*\n"), 0o600), own.WriteFile(name, []byte(text), 0o600))
+}
+
+// reveal has the editor show one of our files with the cursor on a line, counted from 0.
+func (s *server) reveal(path string, line int) {
+	ctx, cancel := context.WithTimeout(s.ctx, 10*time.Second)
+	defer cancel()
+	cursor := protocol.Position{Line: uint32(line)}
+	shown, err := s.client.ShowDocument(ctx, &protocol.ShowDocumentParams{ // Helix does this without advertising it.
+		URI: uri.URI(uriOf(path)), TakeFocus: new(true), Selection: &protocol.Range{Start: cursor, End: cursor},
+	})
+	switch {
+	case err != nil || shown == nil || !shown.Success:
+		s.say(protocol.MessageTypeInfo, "open "+path)
+	case !s.docs.await(ctx, path, 3*time.Second, anyDocument):
+		s.say(protocol.MessageTypeWarning, "attach agentls to "+filepath.Ext(path)+" files in your editor's configuration")
+	}
+}
