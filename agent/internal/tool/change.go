@@ -50,14 +50,15 @@ func (e *Env) change(name string, rewrite func(shown string, exists bool) (strin
 // placeholder matches a comment that stands in for code, such as "// ... rest of the file".
 var placeholder = regexp.MustCompile(`(?i)^\s*(?://|#|/\*|\{/\*|<!--|--|;|\(|\[)?\s*(?:` +
 	`(?:\.\.\.|…).*\b(?:rest|unchanged|existing|remain\w*|same|omitted|other|previous|original)\b|` +
-	`(?:the )?(?:rest of|remaining|existing|unchanged|previous|other)\b.*(?:\.\.\.|…|\bunchanged|\bthe same|\bomitted|\bas before|\bhere)\W*$|` +
+	`(?:the )?(?:rest of|remaining|existing|unchanged|previous|other)\b.*(?:\.\.\.|…|\bunchanged|\bthe same|\bomitted|\bas before|\b(?:code|goes) here)\W*$|` +
 	`(?:the )?rest of (?:the )?(?:code|file|class|function|method|implementation)\W*$)`)
 
 // refusePlaceholder refuses a new placeholder where lines vanish.
 func refusePlaceholder(before string, edits []diff.Edit) error {
+	vanish := slices.ContainsFunc(edits, func(edit diff.Edit) bool { return edit.Growth() < 0 })
 	for _, edit := range edits {
 		for _, line := range edit.New {
-			if edit.Growth() < 0 && placeholder.MatchString(line) && !strings.Contains(before, strings.TrimSpace(line)) {
+			if vanish && placeholder.MatchString(line) && !strings.Contains(before, strings.TrimSpace(line)) {
 				return fmt.Errorf("%q would replace real code, so nothing was changed; "+
 					"send the full text, or change only the lines concerned with edit_file", strings.TrimSpace(line))
 			}

@@ -30,11 +30,11 @@ func New(in io.Reader, out io.Writer, ended func(error)) jsonrpc2.Conn {
 func Dispatch(find func(method string) Handler) jsonrpc2.Handler {
 	cancellable := protocol.CancelHandler(func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
 		handler := find(request.Method())
+		if !inline(request) {
+			jsonrpc2.Async(ctx) // Also for an unknown method: it is what takes the context out of the pool.
+		}
 		if handler == nil {
 			return jsonrpc2.MethodNotFoundHandler(ctx, request)
-		}
-		if !inline(request) {
-			jsonrpc2.Async(ctx)
 		}
 		return handler(ctx, request.Params())
 	})
