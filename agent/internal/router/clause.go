@@ -75,7 +75,7 @@ func parse(t, rest terms) clause {
 // findHead looks for the head at the start, after a request, and then anywhere.
 func findHead(t terms) (c clause, at int) {
 	acts := func(i int) bool { // in "the build is slow", build is no verb
-		return t[i].is(head) && !(t[i].is(verb&^explain) && t.at(i+1).is(state))
+		return t[i].is(head) && (!t[i].is(verb&^explain) || !t.at(i+1).is(state))
 	}
 	if i := slices.Index(t, organise|anywhere); i >= 0 && acts(i) {
 		return clause{head: organise}, i
@@ -132,11 +132,11 @@ func (c clause) cue(sentence class) cue {
 		return asksHow
 	case h.is(question | explain), h.is(offer|want|create|overhaul|organise|wish) && c.object.is(writing):
 		return asksChat
-	case h.is(organise) && !(h.is(edit) && c.object.is(snippet)),
+	case h.is(organise) && (!h.is(edit) || !c.object.is(snippet)),
 		h.is(offer|want|create|wish) && c.object.is(agenda),
 		h.is(create|overhaul) && c.object.is(system),
 		h.is(overhaul) && sentence.is(agenda) && !sentence.is(snippet), // "turn this into a backlog"
-		h.is(offer|create|overhaul|edit|chore) && sentence.is(staged) && !(h.is(create) && c.object.is(snippet)):
+		h.is(offer|create|overhaul|edit|chore) && sentence.is(staged) && (!h.is(create) || !c.object.is(snippet)):
 		return asksPlan
 	case h.is(offer):
 		return asksChat
