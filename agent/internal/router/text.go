@@ -36,7 +36,7 @@ func prose(prompt string) string {
 		text := strings.TrimSpace(line)
 		_, listed := cutBullet(text)
 		inner := i > 0 && i < len(lines)-1 // at either end, a request may share a line with an error
-		if len(lines) == 1 || listed || indent(line) <= indent(lines[0])+1 && !isCode(text) && !(inner && isLog(text)) {
+		if len(lines) == 1 || listed || indent(line) <= indent(lines[0])+1 && !isCode(text) && (!inner || !isLog(text)) {
 			written.WriteString(text + "\n")
 		}
 	}
