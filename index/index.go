@@ -2,162 +2,163 @@ package index
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"maps"
-	"math"
-	"os"
-	"path"
+	"io/fs"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"sort"
+	"runtime/debug"
 	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
 
+	"github.com/agentls/agentls/index/internal/lang"
+	"github.com/agentls/agentls/index/internal/store"
+	"github.com/agentls/agentls/internal/dirs"
 	"github.com/agentls/agentls/internal/workspace"
-	sitter "github.com/smacker/go-tree-sitter"
-	"github.com/smacker/go-tree-sitter/golang"
-	"github.com/smacker/go-tree-sitter/python"
-	"github.com/smacker/go-tree-sitter/typescript/typescript"
 )
+
+const (
+	// format must change with the layout or meaning of what is stored.
+	format = 1
+	// cacheLimit bounds the indexes of all projects together.
+	cacheLimit = 2 << 30
+	// headStart is how long Open waits for a first query, so that one scan can serve both.
+	headStart = 20 * time.Millisecond
+	// catchUp is how often a watched tree's changes are indexed when nobody asks.
+	catchUp   = 2 * time.Second
+	saveEvery = 30 * time.Second
+)
+
+var errClosed = errors.New("the index is closed")
 
 // An Index answers queries about one project. It is safe for concurrent use.
 type Index struct {
-	root     string
-	excluded workspace.Exclusions
+	root, dir string
+	excluded  workspace.Exclusions
+	overlays  overlayCache
+	embedder  *embedder // nil without Options.Embed
+	parsed    atomic.Int64
+
+	requests chan chan *snapshot
+	alive    context.Context
+	stop     context.CancelFunc
+	workers  sync.WaitGroup
 }
 
-// Open returns at once.
+// Open returns at once and builds the index in the background. It is kept in the user's cache folder, or else in memory.
 func Open(root string, options Options) *Index {
-	return &Index{root, workspace.NewExclusions(options.Exclude)}
+	if absolute, err := filepath.Abs(root); err == nil {
+		root = absolute
+	}
+	x := &Index{root: root, dir: filepath.Join(dirs.Cache(), "index", dirs.ProjectKey(root)),
+		excluded: workspace.NewExclusions(options.Exclude), requests: make(chan chan *snapshot)}
+	x.alive, x.stop = context.WithCancel(context.Background())
+	if options.Embed != nil {
+		x.embedder = newEmbedder(x, options)
+		x.workers.Go(x.embedder.run)
+	}
+	x.workers.Go(func() { x.maintain(options.Watch) })
+	return x
 }
 
-// Close releases the index.
-func (x *Index) Close() error { return nil }
+// Close stops the index and saves it. It always returns nil.
+func (x *Index) Close() error {
+	x.stop()
+	x.workers.Wait()
+	return nil
+}
 
-func (x *Index) texts(overlay map[string][]byte) map[string]string {
-	texts := map[string]string{}
-	workspace.Walk(x.root, ".", x.excluded, func(name string) {
-		if raw, err := os.ReadFile(filepath.Join(x.root, name)); err == nil {
-			texts[name] = workspace.Decode(raw)
+// maintain owns the store and the watcher, and answers each request with a snapshot taken after it was made.
+func (x *Index) maintain(watch bool) {
+	u := newUpdater(x, watch)
+	defer u.close()
+	timer := time.NewTimer(headStart)
+	for {
+		var replies []chan *snapshot
+		select {
+		case <-x.alive.Done():
+			return
+		case <-timer.C:
+		case reply := <-x.requests:
+			replies = append(replies, reply)
 		}
-	})
-	for name, text := range overlay {
-		if texts[name] = string(text); text == nil {
-			delete(texts, name)
+		for waiting := true; waiting; {
+			select {
+			case reply := <-x.requests:
+				replies = append(replies, reply)
+			default:
+				waiting = false
+			}
+		}
+		if u.update(); x.alive.Err() != nil {
+			return
+		}
+		for _, reply := range replies {
+			reply <- u.snapshot
+		}
+		if x.embedder != nil {
+			x.embedder.offer(u.snapshot)
+		}
+		if time.Since(u.saved) > saveEvery {
+			u.save()
+		}
+		if timer.Stop(); u.watcher != nil {
+			timer.Reset(catchUp)
 		}
 	}
-	maps.DeleteFunc(texts, func(name, text string) bool {
-		return x.excluded.Match(name, false) || workspace.IsBinary(text) || workspace.IsPrivateKey(text)
-	})
-	return texts
 }
 
-// Refresh waits until the index is current.
+// current gives a snapshot with every change that was made before the call.
+func (x *Index) current(ctx context.Context) (*snapshot, error) {
+	requests, reply := x.requests, make(chan *snapshot, 1)
+	for ctx.Err() == nil {
+		select {
+		case requests <- reply:
+			requests = nil
+		case s := <-reply:
+			return s, s.err
+		case <-x.alive.Done():
+			return nil, errClosed
+		case <-ctx.Done():
+		}
+	}
+	return nil, ctx.Err()
+}
+
+// Refresh waits until the index is current and, with Options.Embed, embedded. If embedding fails, the Stats still hold.
 func (x *Index) Refresh(ctx context.Context) (Stats, error) {
-	var stats Stats
-	for name, text := range x.texts(nil) {
-		stats.Files++
-		stats.Parsed++
-		stats.Symbols += len(Parse(name, []byte(text)).Symbols)
-	}
-	return stats, ctx.Err()
-}
-
-var word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|[0-9]+`)
-
-// Query answers one question.
-func (x *Index) Query(ctx context.Context, q Query) ([]Hit, error) {
-	pattern := `\b` + regexp.QuoteMeta(q.Target[strings.LastIndex(q.Target, ".")+1:]) + `\b`
-	if q.Kind == "grep" {
-		pattern = q.Target
-	}
-	re, err := regexp.Compile(pattern)
+	s, err := x.current(ctx)
 	if err != nil {
-		return nil, err
+		return Stats{}, err
 	}
-	hits, scores, texts := []Hit{}, map[Hit]float64{}, x.texts(q.Overlay)
-	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		if q.Under != "" && q.Under != "." && !strings.HasPrefix(name+"/", q.Under+"/") {
-			continue
-		}
-		symbols, lines := Parse(name, []byte(texts[name])).Symbols, strings.Split(texts[name], "\n")
-		switch q.Kind {
-		case "definition", "outline":
-			for _, s := range symbols {
-				if q.Target == name || q.Target == s.Name || q.Target == fmt.Sprint(name, ":", s.Line) {
-					hits = append(hits, s)
-				}
-			}
-		case "search":
-			for _, s := range symbols {
-				body := strings.ToLower(strings.Join(lines[s.Line-1:s.EndLine], "\n"))
-				for _, w := range word.FindAllString(q.Target, -1) {
-					scores[s] += math.Log1p(float64(strings.Count(body, strings.ToLower(w))))
-				}
-				if scores[s] > 0 {
-					hits = append(hits, s)
-				}
-			}
-		case "grep", "references", "callers":
-			for i, line := range lines {
-				hit, declares := Hit{Path: name, Line: i + 1, EndLine: i + 1, Column: 1, Text: strings.TrimSpace(line)}, false
-				for _, s := range symbols {
-					if s.Line <= i+1 && i+1 <= s.EndLine {
-						hit.Name, hit.Kind, declares = s.Name, s.Kind, s.Line == i+1 && s.Name == q.Target
-					}
-				}
-				if re.MatchString(line) && (q.Kind == "grep" || !declares) {
-					hits = append(hits, hit)
-				}
-			}
+	stats := Stats{Parsed: int(x.parsed.Load())}
+	for i, f := range s.files {
+		switch f.Skipped {
+		case "":
+			stats.Files++
+			stats.Symbols += int(s.sizes[i].Symbols)
+		case privateKey:
 		default:
-			return nil, fmt.Errorf("unknown query kind %q: use definition, references, callers, outline, search or grep", q.Kind)
+			stats.Skipped = append(stats.Skipped, Skipped{f.Path, f.Skipped})
 		}
 	}
-	sort.SliceStable(hits, func(i, j int) bool { return scores[hits[i]] > scores[hits[j]] })
-	if q.Limit == 0 && q.Kind == "search" {
-		q.Limit = 20
+	if x.embedder != nil {
+		err = x.embedder.embedAll(ctx, s)
 	}
-	if q.Limit > 0 {
-		hits = hits[:min(len(hits), q.Limit)]
-	}
-	return hits, ctx.Err()
+	return stats, err
 }
 
-var grammars = map[string]*sitter.Language{".go": golang.GetLanguage(), ".py": python.GetLanguage(), ".ts": typescript.GetLanguage()}
-
-var kinds = map[string]string{
-	"function_declaration": "function", "function_definition": "function", "method_declaration": "method",
-	"method_definition": "method", "type_spec": "type", "class_definition": "class", "class_declaration": "class",
-}
-
-// Parse reads one text with no index. The result is zero for an unknown language.
-func Parse(name string, text []byte) (syntax Syntax) {
-	grammar := grammars[path.Ext(name)]
-	if grammar == nil {
-		return syntax
+// version tells stores apart that this build must not read.
+func version() string {
+	var all strings.Builder
+	_ = fs.WalkDir(lang.Rules, ".", func(name string, _ fs.DirEntry, _ error) error {
+		text, _ := lang.Rules.ReadFile(name) // A folder gives nothing.
+		all.Write(text)
+		return nil
+	})
+	if info, ok := debug.ReadBuildInfo(); ok {
+		all.WriteString(info.Main.Version)
 	}
-	root, err := sitter.ParseCtx(context.Background(), text, grammar)
-	if err != nil {
-		return syntax
-	}
-	var walk func(n *sitter.Node)
-	walk = func(n *sitter.Node) {
-		line, end := int(n.StartPoint().Row)+1, int(n.EndPoint().Row)+1
-		switch id := n.ChildByFieldName("name"); {
-		case n.IsError() || n.IsMissing():
-			syntax.Errors = append(syntax.Errors, line)
-		case n.Type() == "comment":
-			syntax.Comments = append(syntax.Comments, Comment{line, end, n.Content(text)})
-		case kinds[n.Type()] != "" && id != nil:
-			signature, _, _ := strings.Cut(n.Content(text), "\n")
-			syntax.Symbols = append(syntax.Symbols, Hit{Path: name, Line: line, EndLine: end, Certain: true,
-				Column: int(id.StartPoint().Column) + 1, Name: id.Content(text), Kind: kinds[n.Type()], Text: signature})
-		}
-		for i := range int(n.ChildCount()) {
-			walk(n.Child(i))
-		}
-	}
-	walk(root)
-	return syntax
+	return fmt.Sprintf("%d-%x", format, store.KeyOf("", all.String()))
 }
