@@ -15,12 +15,15 @@ var (
 		`(call|it|one|that|would) looks? like( this| so)?|(syntax|format|form) is|you (would|could|can) (write|send|use)[^.!?]*))[\s,:*]*$`)
 )
 
-// call consumes a call, or the made-up result of one.
+// call consumes a call, or a made-up result.
 func (s *Scanner) call(rest string) (int, bool) {
 	if len(s.tools) == 0 || s.inQuotes() {
 		return 0, false
 	}
-	if len(s.calls) > 0 && prefix(rest, resultTags) != "" {
+	if (len(s.calls) > 0 || s.indented) && s.mayBecome(rest, resultTags...) {
+		return 0, true
+	}
+	if (len(s.calls) > 0 || s.indented) && prefix(rest, resultTags) != "" {
 		s.invented = true
 		return len(rest), true
 	}

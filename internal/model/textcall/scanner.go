@@ -85,8 +85,8 @@ func (s *Scanner) Thinking() bool { return s.closer != "" }
 // InCode reports whether the reply is inside a code block or a call.
 func (s *Scanner) InCode() bool { return s.fence != "" || s.input.Len()-s.pos > lookahead }
 
-// Invented reports whether the latest n bytes begin a tool result that the model made up after
-// a call, so that the rest of the reply is not worth waiting for.
+// Invented reports whether the latest n bytes begin a tool result that the model made up,
+// so that the rest of the reply is not worth waiting for.
 func (s *Scanner) Invented(n int) bool {
 	const widestTag, worthChecking = 24, 1 << 16
 	input := s.input.String()

@@ -74,6 +74,7 @@ var replies = map[string]string{
 	`<tool_call>{"name":"read","args":{"path":"a"}</tool_call> Hm.`: "Hm. read!bad",
 
 	// Made-up results.
+	"Edited.\n<tool_result>\nok":                                   "Edited.",
 	hermes + "\n<tool_result>x</tool_result>\nIt says x." + hermes: read,
 	bare + "\n<tool_response>x":                                    read,
 
