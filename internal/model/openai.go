@@ -96,6 +96,9 @@ func (c *Client) chatMessages(p *prompt) []chatMessage {
 		if len(m.Calls) > 0 {
 			c.addChatCalls(&message, m)
 		}
+		if m.Role == Assistant && message.ReasoningContent == nil && c.preset.Name == "deepseek" {
+			message.ReasoningContent = new("") // it demands the field, even where there is nothing to say
+		}
 		out = append(out, message)
 	}
 	if c.preset.Name == "mistral" || mistralModels.MatchString(c.endpoint.Model) {
@@ -118,8 +121,6 @@ func (c *Client) addChatCalls(message *chatMessage, m Message) {
 	message.ReasoningDetails = replay.Details
 	if replay.Reasoning {
 		message.ReasoningContent = &m.Reasoning
-	} else if c.preset.Name == "deepseek" {
-		message.ReasoningContent = new("")
 	}
 }
 
