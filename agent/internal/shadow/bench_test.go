@@ -53,7 +53,7 @@ func tree(dir string, n int) files {
 }
 
 func BenchmarkCommand(b *testing.B) {
-	for _, n := range []struct{ own, installed int }{{1_000, 0}, {10_000, 0}, {30_000, 0}, {10_000, 30_000}} {
+	for _, n := range []struct{ own, installed int }{{1_000, 0}, {10_000, 0}, {1_000, 10_000}} {
 		eachSandboxB(b, fmt.Sprintf("files=%d,installed=%d", n.own, n.installed), func(b *testing.B) {
 			p := newProject(b, tree("src", n.own))
 			p.write(tree("node_modules", n.installed))

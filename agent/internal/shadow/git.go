@@ -8,9 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/agentls/agentls/internal/dirs"
 )
 
 // syncGit lends the project's objects to the tree's copy of .git, and keeps hidden files out of its diffs.
@@ -39,7 +43,7 @@ const borrowedDir = "/dev/.agentls"
 
 const gitIndex = ".git/index"
 
-// skipHidden marks hidden files skip-worktree. Otherwise git diff would print each as deleted, text and all.
+// skipHidden marks hidden files skip-worktree, or git would take them for deleted.
 func (m *mirror) skipHidden(ctx context.Context, hidden []string) error {
 	e, ok := m.Entries[gitIndex]
 	slices.Sort(hidden)
@@ -78,7 +82,7 @@ func (m *mirror) indexWithout(ctx context.Context, hidden []string) ([]byte, err
 	for _, name := range hidden {
 		isHidden[name] = true
 	}
-	listed, _ := git("", "ls-files", "-z") // Without a working git there are no diffs to fear.
+	listed, _ := git("", "ls-files", "-z") // If git fails here, it fails for the command too.
 	names := slices.DeleteFunc(strings.Split(string(listed), "\x00"), func(name string) bool { return !under(isHidden, name) })
 	if len(names) == 0 {
 		return nil, nil
@@ -87,4 +91,31 @@ func (m *mirror) indexWithout(ctx context.Context, hidden []string) ([]byte, err
 		return nil, fmt.Errorf("git update-index: %w", err)
 	}
 	return os.ReadFile(scratch)
+}
+
+var patternSpecial = regexp.MustCompile(`[*?[\\]`)
+
+// planDiffs has git take hidden files for binary, so that no diff or log prints their committed text.
+func (m *mirror) planDiffs(p *plan, hidden []string) error {
+	if len(hidden) == 0 {
+		return nil
+	}
+	attributes, _ := os.ReadFile(filepath.Join(filepath.Dir(dirs.Config()), "git", "attributes")) // The user's, if any.
+	for _, name := range hidden {
+		pattern := "**/" + patternSpecial.ReplaceAllString(name, `\$0`)
+		attributes = fmt.Appendf(attributes, "\n%q -diff\n%q -diff\n", pattern, pattern+"/**")
+	}
+	file := m.dir.path("attributes")
+	if err := os.WriteFile(file, attributes, 0o600); err != nil {
+		return err
+	}
+	p.Readable = append(p.Readable, file)
+	if m.AtRoot {
+		p.Binds = append(p.Binds, bind{From: file, To: borrowedDir + "-attributes"})
+		file = borrowedDir + "-attributes"
+	}
+	n, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	p.Env = append(p.Env, fmt.Sprint("GIT_CONFIG_COUNT=", n+1),
+		fmt.Sprintf("GIT_CONFIG_KEY_%d=core.attributesFile", n), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, file))
+	return nil
 }

@@ -43,8 +43,11 @@ func (o *output) Write(p []byte) (int, error) {
 	if o.raw += len(p); o.raw > floodLimit {
 		return 0, errFlooded
 	}
+	end := 0
+	if i := bytes.LastIndexByte(p, '\n'); i >= 0 {
+		end = len(o.pending) + i + 1
+	}
 	o.pending = append(o.pending, p...)
-	end := bytes.LastIndexByte(o.pending, '\n') + 1
 	if len(o.pending)-end > maxLine {
 		end = len(o.pending) - 1
 		for back := 1; back < utf8.UTFMax && !utf8.RuneStart(o.pending[end]); back++ {
@@ -54,7 +57,9 @@ func (o *output) Write(p []byte) (int, error) {
 			end += blank - maxLine/2
 		}
 	}
-	o.emit(end)
+	if end > 0 {
+		o.emit(end)
+	}
 	return len(p), nil
 }
 

@@ -52,6 +52,9 @@ func (m *mirror) plan(c Command, box sandbox, given *survey) (plan, error) {
 	if err := realFolder(m.dir.path(tempDir)); err != nil {
 		return p, err
 	}
+	if err := m.planDiffs(&p, given.hidden); err != nil {
+		return p, err
+	}
 	if m.AtRoot {
 		return p, m.planMounts(&p, given)
 	}
@@ -82,6 +85,7 @@ func (m *mirror) besideProject(paths []string) (beside []string) {
 func (m *mirror) planAccess(p *plan, given *survey) error {
 	temp, cache := m.dir.path(tempDir), m.dir.path("cache")
 	p.Env = append(p.Env, "TMPDIR="+temp, "TMP="+temp, "TEMP="+temp, "GIT_CEILING_DIRECTORIES="+string(m.dir))
+	p.Env = append(p.Env, `JAVA_TOOL_OPTIONS=-Djava.io.tmpdir="`+temp+`" `+os.Getenv("JAVA_TOOL_OPTIONS")) // Java ignores TMPDIR.
 	p.Hidden = append(p.Hidden, m.root)
 	p.Writable = []string{m.tree, temp, cache}
 	for _, dir := range given.objects {

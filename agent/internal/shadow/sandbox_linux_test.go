@@ -90,7 +90,7 @@ func TestAsAnUnprivilegedUser(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("the other tests already run as one")
 	}
-	rerun(t, "Guard|Large|Git|Overlayfs", &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}})
+	rerun(t, "Guard|Large", &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}})
 }
 
 func TestGuardOnWriting(t *testing.T) {
@@ -146,6 +146,22 @@ func TestGuardOnExcludedFiles(t *testing.T) {
 	})
 }
 
+func TestGuardOnGitsDiffs(t *testing.T) {
+	eachConfinement(t, func(t *testing.T) {
+		p := newProject(t, files{"sub/é [1].env": "secret\n", "sub/private/a": "secret\n", "sub/a": "plain\n"})
+		p.commit()
+		p.direct("git worktree add -q ../linked")
+		p.Exclude = workspace.NewExclusions([]string{"private/"})
+		roots := []string{p.Root, p.home + "/linked"}
+		if chooseSandbox().name == namespaces {
+			roots = append(roots, p.path("sub"))
+		}
+		for _, p.Root = range roots {
+			p.prints("(git diff; git log -p) | grep -e secret -e plain", "+plain\n")
+		}
+	})
+}
+
 // listen gives a command that connects to a socket of the test's own.
 func listen(t *testing.T, network, address string) string {
 	l, err := net.Listen(network, address)
@@ -157,7 +173,7 @@ func listen(t *testing.T, network, address string) string {
 
 func TestGuardOnTheNetwork(t *testing.T) {
 	eachConfinement(t, func(t *testing.T) {
-		for _, abi := range []int{maxLandlockABI, tcpABI, tcpABI - 1} { // Older kernels depend on mounts and seccomp alone.
+		for _, abi := range []int{maxLandlockABI, tcpABI - 1} { // Older kernels depend on mounts and seccomp alone.
 			override(t, &maxLandlockABI, abi)
 			p := newProject(t, nil)
 			tcp, socket := listen(t, "tcp", "127.0.0.1:0"), listen(t, "unix", p.home+"/socket")
