@@ -20,6 +20,7 @@ import (
 	"sync"
 
 	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/agent/internal/remote"
 	"github.com/agentls/agentls/agent/internal/shadow"
 	"github.com/agentls/agentls/index"
 	"github.com/agentls/agentls/internal/config"
@@ -65,6 +66,8 @@ type Agent struct {
 	options Options
 	project workspace.Project
 	models  models
+	remotes remote.Hub
+	kits    sync.Map // a *kit for each *Session
 
 	mu       sync.Mutex
 	own      map[string]any // the caller's settings
@@ -189,6 +192,7 @@ func (a *Agent) Delete(id string) error {
 	a.mu.Unlock()
 	if session != nil {
 		session.Cancel()
+		a.kits.Delete(session)
 	}
 	log, err := history.At(a.project.Root, id)
 	if err == nil {
@@ -223,6 +227,7 @@ func (a *Agent) Close() error {
 		cancelled.Go(session.Cancel)
 	}
 	cancelled.Wait()
+	a.remotes.Close()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	defer a.models.close()

@@ -10,12 +10,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentls/agentls/agent/internal/guide"
 	"github.com/agentls/agentls/agent/internal/history"
 	"github.com/agentls/agentls/internal/config"
+	"github.com/agentls/agentls/internal/model"
 )
 
 // slashCommand matches a command and its argument, but not a path such as /usr/bin.
-var slashCommand = regexp.MustCompile(`(?s)^/([\w-]+)(?:\s+(.*))?$`)
+var slashCommand = regexp.MustCompile(`(?s)^/([\pL\pN_-]+)(?:\s+(.*))?$`)
 
 // command is a slash command. It either answers, or turns the request into one for the model.
 type command struct {
@@ -25,22 +27,50 @@ type command struct {
 
 func commands() map[string]command {
 	return map[string]command{
-		"help":    {"/help: list these commands", (*task).help},
-		"model":   {"/model [ROLE] [NAME]: show the models, or set one in your settings", (*task).model},
-		"mode":    {"/mode [auto|chat|code|plan]: show or set the mode of this session", (*task).mode},
-		"compact": {"/compact: replace the history with a summary", (*task).compact},
-		"proceed": {"/proceed: carry out the plan", (*task).proceed},
-		"redo":    {"/redo: have the conflicting hunks made anew", (*task).redo},
+		"help":     {"/help: list these commands", (*task).help},
+		"model":    {"/model [ROLE] [NAME]: show the models, or set one in your settings", (*task).model},
+		"mode":     {"/mode [auto|chat|code|plan]: show or set the mode of this session", (*task).mode},
+		"compact":  {"/compact: replace the history with a summary", (*task).compact},
+		"proceed":  {"/proceed: carry out the plan", (*task).proceed},
+		"redo":     {"/redo: have the conflicting hunks made anew", (*task).redo},
+		"remember": {"/remember [NOTE]: keep a note for later sessions, or show the notes", (*task).remember},
 	}
+}
+
+// skills are those of the project and the user. An agent without a project has none.
+func (t *task) skills() guide.Skills {
+	if t.session.agent.project.Root == "" {
+		return nil
+	}
+	return guide.FindSkills(t.newEnv(), t.warn)
+}
+
+// commandsAndSkills has a command for each skill whose name is free.
+func (t *task) commandsAndSkills() map[string]command {
+	known := map[string]command{}
+	for _, skill := range t.skills() {
+		known[skill.Name] = command{
+			fmt.Sprintf("/%s (a skill): %.120s", skill.Name, skill.Description),
+			func(_ *task, _ context.Context, argument string, request *Request) (string, error) {
+				request.Prompt = skill.Prompt(argument)
+				return "", nil
+			},
+		}
+	}
+	maps.Copy(known, commands())
+	return known
 }
 
 // slash carries out a slash command. It gives the request for the model, whose prompt is empty if there is none.
 func (t *task) slash(ctx context.Context, request Request) (Request, error) {
 	parts := slashCommand.FindStringSubmatch(request.Prompt)
 	if parts == nil {
+		if strings.Contains(request.Prompt, "/") {
+			request.Prompt = t.skills().Mentioned(request.Prompt)
+		}
 		return request, nil
 	}
-	name, known := strings.ToLower(parts[1]), commands()
+	name, known := strings.ToLower(parts[1]), t.commandsAndSkills()
 	if known[name].run == nil {
 		return request, fmt.Errorf("there is no command /%s; did you mean /%s?", name, config.Nearest(name, slices.Sorted(maps.Keys(known))))
 	}
@@ -55,7 +85,7 @@ func (t *task) slash(ctx context.Context, request Request) (Request, error) {
 
 func (t *task) help(context.Context, string, *Request) (string, error) {
 	var lines []string
-	for _, c := range commands() {
+	for _, c := range t.commandsAndSkills() {
 		lines = append(lines, "- "+c.usage)
 	}
 	slices.Sort(lines)
@@ -138,4 +168,20 @@ func (t *task) redo(_ context.Context, _ string, request *Request) (string, erro
 		return "No hunk is in conflict.", nil
 	}
 	return "", nil
+}
+
+func (t *task) remember(_ context.Context, note string, _ *Request) (string, error) {
+	if t.session.agent.project.Root == "" {
+		return "", errors.New("notes are kept for a project, and there is none")
+	}
+	if note == "" {
+		notes, err := t.memory().Notes()
+		return fmt.Sprintf("The notes are in %s.\n\n%s", t.memory(), cmp.Or(notes, "There are none yet.")), err
+	}
+	news, err := t.memory().Add(note)
+	if err == nil && len(t.thread.Messages) > 0 { // This session's system prompt is fixed by now.
+		t.thread.Add(model.Message{Role: model.User, Text: "Keep this in mind from now on: " + note})
+		t.checkpoint()
+	}
+	return news, err
 }

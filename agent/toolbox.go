@@ -5,8 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"sync"
 
+	"github.com/agentls/agentls/agent/internal/guide"
 	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/agent/internal/remote"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/model"
 )
@@ -14,8 +17,18 @@ import (
 // largeWindow is the size, in tokens, from which the setting tools = "auto" offers them all.
 const largeWindow = 32_000
 
+// kit is what a session keeps from task to task, so that its system prompt and tools stay the same.
+type kit struct {
+	sync.Mutex
+	active   string // the last file that the user was in
+	recalled bool
+	memory   string // as it was at the first task
+	roster   remote.Roster
+	threads  remote.Threads
+}
+
 // equip sets the system prompt and the tools, which then stay fixed so that the server's cache holds.
-func (t *task) equip(_ context.Context, _ Request) (err error) {
+func (t *task) equip(ctx context.Context, request Request) (err error) {
 	a := t.session.agent
 	t.system = "You are " + a.options.Name + ". " + a.options.Prompt
 	if a.project.Root != "" {
@@ -24,12 +37,43 @@ func (t *task) equip(_ context.Context, _ Request) (err error) {
 		}
 		t.system = "You are " + a.options.Name + ". " + cmp.Or(a.options.Prompt, codingPrompt)
 		t.tools = slices.Concat(t.env.Core(t.commands()), t.optionalTools())
+		if err := t.extend(ctx, request.Path); err != nil {
+			return err
+		}
 	}
 	for _, own := range a.options.Tools {
 		t.tools = append(slices.DeleteFunc(t.tools, func(builtIn tool.Tool) bool { return builtIn.Name == own.Name }), adopt(own))
 	}
 	return nil
 }
+
+// extend adds what the user has provided: instructions, skills, memory, MCP servers and A2A agents.
+func (t *task) extend(ctx context.Context, active string) error {
+	a := t.session.agent
+	stored, _ := a.kits.LoadOrStore(t.session, &kit{threads: remote.Threads{}})
+	k := stored.(*kit)
+	k.Lock()
+	defer k.Unlock()
+	if k.active = cmp.Or(active, k.active); !k.recalled {
+		k.memory, k.recalled = t.memory().Recall(t.env.Budget, t.warn), true
+	}
+	skills := guide.FindSkills(t.env, t.warn)
+	t.system += skills.Listing(t.env.Budget) + k.memory + guide.Instructions(t.env, k.active, t.warn)
+	if len(skills) > 0 {
+		t.tools = append(t.tools, t.env.Skill(skills.Load))
+	}
+	threads := k.threads
+	if t.delegate != "" {
+		threads = remote.Threads{}
+	}
+	tools, err := k.roster.Tools(ctx, &a.remotes, a.project.Root, t.settings, t.window*history.BytesPerToken/2, t.warn)
+	for _, far := range tools {
+		t.tools = append(t.tools, t.env.Remote(far, threads))
+	}
+	return err
+}
+
+func (t *task) memory() guide.Memory { return guide.MemoryOf(t.session.agent.project.Root) }
 
 // optionalTools cost prompt bytes, so a small window gets only those that its task needs.
 func (t *task) optionalTools() (tools []tool.Tool) {
@@ -40,6 +84,15 @@ func (t *task) optionalTools() (tools []tool.Tool) {
 	}
 	if t.delegate == "" && all {
 		tools = append(tools, tool.Delegate(t.runDelegate))
+	}
+	if all {
+		tools = append(tools, t.env.Remember(t.memory().Add))
+	}
+	if all && !t.settings.Offline {
+		tools = append(tools, t.env.WebFetch())
+	}
+	if t.settings.WebSearch.Provider != "" && !t.settings.Offline {
+		tools = append(tools, t.env.WebSearch())
 	}
 	return tools
 }

@@ -1,0 +1,92 @@
+// Package guide finds what the user has written for the model: instructions, skills and memory.
+package guide
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/agentls/agentls/agent/internal/tool"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+// tree is a folder whose files are read as the user has them, but never through a link that leaves it,
+// and never if they are excluded.
+type tree struct {
+	env *tool.Env
+	own bool // it holds the user's own files, outside the project
+}
+
+// ownTree gives the folder in which a file of the user's really lies, and its name there.
+// Such files are often links into a repository of dotfiles.
+func ownTree(file string) (tree, string) {
+	folder, name := filepath.Split(workspace.Canonical(file))
+	stage := workspace.NewStage(workspace.Project{Root: filepath.Clean(folder)})
+	return tree{&tool.Env{Stage: stage, Excluded: workspace.NewExclusions(nil)}, true}, name
+}
+
+// errHidden is not worth a warning: the user asked for it.
+var errHidden = errors.New("it is private and excluded")
+
+func (t tree) read(written string) (string, error) {
+	if _, err := t.env.Stage.Locate(written); err != nil {
+		return "", errors.New("it is a link to a file elsewhere")
+	}
+	name, err := t.env.Locate(written)
+	if err != nil || t.env.Excluded.Match(written, false) {
+		return "", errHidden
+	}
+	text, err := t.env.Stage.Project.Read(name)
+	switch {
+	case err != nil:
+		return "", err
+	case workspace.IsPrivateKey(text):
+		return "", errHidden
+	case workspace.IsBinary(text):
+		return "", errors.New("it is not text; save it as UTF-8")
+	}
+	return strings.TrimSpace(strings.ReplaceAll(tool.Shown(text), "\r", "\n")), nil
+}
+
+// label names a file for the user and the model.
+func (t tree) label(name string) string {
+	if t.own {
+		return t.env.Stage.OnDisk(name)
+	}
+	return name
+}
+
+// spelling gives the name that a folder on disk has for an entry, in whatever letter case. The exact one wins.
+func spelling(folder, name string) string {
+	if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
+		return name
+	}
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if strings.EqualFold(entry.Name(), name) {
+			return entry.Name()
+		}
+	}
+	return name
+}
+
+// find is spelling for a folder of the tree.
+func (t tree) find(folder, name string) string {
+	return path.Join(folder, spelling(t.env.Stage.OnDisk(folder), name))
+}
+
+// skipped tells the user why a file is not used, unless it is absent or hidden on purpose.
+func skipped(label string, err error, warn func(string)) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errHidden) {
+		warn(fmt.Sprintf("%s is skipped: %v", label, err))
+	}
+}
+
+// head gives the start of a text in at most limit bytes, and whole characters.
+func head(text string, limit int) string {
+	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
+}

@@ -1,0 +1,91 @@
+package guide
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/agentls/agentls/internal/dirs"
+	"github.com/agentls/agentls/internal/display"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+const (
+	maxNote   = 1000
+	maxRecall = 8 << 10
+)
+
+// Memory is the path of a text file of notes, which the user may edit.
+type Memory string
+
+// MemoryOf gives the memory of the project at root.
+func MemoryOf(root string) Memory { return Memory(filepath.Join(dirs.Project(root), "memory.md")) }
+
+// Notes gives the text of the file, or "" if there is none.
+func (m Memory) Notes() (string, error) {
+	own, name := ownTree(string(m))
+	notes, err := own.read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return notes, err
+}
+
+// Recall gives the part of a system prompt that holds the newest notes, within half of budget bytes.
+func (m Memory) Recall(budget int, warn func(string)) string {
+	notes, err := m.Notes()
+	if skipped(string(m), err, warn); notes == "" {
+		return ""
+	}
+	if limit := min(maxRecall, budget/2); len(notes) > limit {
+		notes = strings.ToValidUTF8(notes[len(notes)-limit-1:], "")
+		notes = notes[strings.IndexByte(notes, '\n')+1:]
+		warn(fmt.Sprintf("only the last %d bytes of the notes are used; shorten %s", limit, m))
+	}
+	return "\n\nNotes from earlier sessions:\n" + notes
+}
+
+// Add appends a note as one line, unless it is there already, and gives the news for the user.
+func (m Memory) Add(note string) (news string, err error) {
+	switch note = display.Line(note); {
+	case note == "":
+		return "", errors.New("the note is empty; give one sentence")
+	case len(note) > maxNote:
+		return "", fmt.Errorf("the note is longer than the limit of %d bytes; shorten it", maxNote)
+	}
+	notes, err := m.Notes()
+	if err == nil && !strings.Contains("\n"+notes+"\n", "\n- "+note+"\n") {
+		err = m.appendLine("- " + note)
+	}
+	if err != nil {
+		return "", fmt.Errorf("the note cannot be kept in %s: %w", m, err)
+	}
+	return fmt.Sprintf("Remembered in %s: %s", m, note), nil
+}
+
+// appendLine keeps to the encoding and the line endings that the user's editor gave the file.
+// It is one appending write, so several processes lose nothing to each other.
+func (m Memory) appendLine(line string) error {
+	if err := os.MkdirAll(filepath.Dir(string(m)), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(string(m), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	raw, err := os.ReadFile(string(m))
+	if err == nil {
+		text, ending := workspace.Decode(raw), "\n"
+		if strings.Contains(text, "\r\n") {
+			ending = "\r\n"
+		}
+		if text != "" && !strings.HasSuffix(text, "\n") {
+			line = ending + line
+		}
+		_, err = file.Write(workspace.Encode(line+ending, raw)[len(workspace.Encode("", raw)):])
+	}
+	return errors.Join(err, file.Close())
+}

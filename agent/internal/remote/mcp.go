@@ -1,0 +1,196 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/agentls/agentls/agent/internal/web"
+	"github.com/agentls/agentls/internal/model"
+)
+
+const (
+	// lastHandshake is the last version of MCP that opens with initialize. It is tried first,
+	// as some servers end or fall silent on any other first message.
+	lastHandshake = "2025-11-25"
+	maxListPages  = 200
+)
+
+type mcpLink struct {
+	*mcp.ClientSession
+	program *program // nil over HTTP
+}
+
+func dialMCP(ctx context.Context, p peer) (link, []Tool, error) {
+	l, err := openMCP(ctx, p, lastHandshake)
+	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok &&
+		(refusal.Code == jsonrpc.CodeMethodNotFound || refusal.Code == mcp.CodeUnsupportedProtocolVersion) {
+		l, err = openMCP(ctx, p, "")
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	tools, err := l.list(ctx)
+	if err != nil {
+		l.close()
+		return nil, nil, l.program.blame(err)
+	}
+	return l, tools, nil
+}
+
+// openMCP speaks a version of the protocol, or with "" the newest.
+func openMCP(ctx context.Context, p peer, version string) (l mcpLink, err error) {
+	connect := func(transport mcp.Transport) (*mcp.ClientSession, error) {
+		client := mcp.NewClient(&mcp.Implementation{Name: "agentls", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
+		return client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
+	}
+	switch {
+	case p.Command != "":
+		if l.program, err = start(ctx, p); err != nil {
+			return l, err
+		}
+		if l.ClientSession, err = connect(l.program.transport()); err != nil {
+			l.program.stop()
+		}
+		return l, l.program.blame(err)
+	case p.URL == "":
+		return l, errors.New("it has neither a command nor a url")
+	}
+	client, err := web.Client(p.URL, p.Headers)
+	if err != nil {
+		return l, err
+	}
+	if address, _, _ := strings.Cut(p.URL, "?"); strings.HasSuffix(strings.TrimRight(address, "/"), "/sse") {
+		if l.ClientSession, err = connect(&mcp.SSEClientTransport{Endpoint: p.URL, HTTPClient: client}); err == nil {
+			return l, nil
+		}
+	}
+	l.ClientSession, err = connect(&mcp.StreamableClientTransport{Endpoint: p.URL, HTTPClient: client, DisableStandaloneSSE: true, MaxRetries: 1})
+	return l, err
+}
+
+func (l mcpLink) list(ctx context.Context) (tools []Tool, err error) {
+	if offers := l.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
+		return nil, errors.New("it offers no tools")
+	}
+	params := &mcp.ListToolsParams{}
+	for range maxListPages {
+		page, err := l.ListTools(ctx, params)
+		if err != nil {
+			return nil, err
+		}
+		for _, listed := range page.Tools {
+			tools = append(tools, toolOf(listed))
+		}
+		if page.NextCursor == "" || page.NextCursor == params.Cursor {
+			break
+		}
+		params = &mcp.ListToolsParams{Cursor: page.NextCursor}
+	}
+	slices.SortStableFunc(tools, func(a, b Tool) int { return strings.Compare(a.own, b.own) })
+	return slices.CompactFunc(tools, func(a, b Tool) bool { return a.own == b.own }), nil
+}
+
+// toolOf mends a schema that a provider would refuse, and the whole request with it.
+func toolOf(listed *mcp.Tool) Tool {
+	schema, _ := listed.InputSchema.(map[string]any)
+	if schema == nil {
+		schema = map[string]any{}
+	}
+	if schema["type"] = "object"; schema["properties"] == nil {
+		schema["properties"] = struct{}{}
+	}
+	if _, isList := schema["required"].([]any); !isList {
+		delete(schema, "required")
+	}
+	delete(schema, "$schema")
+	encoded, _ := json.Marshal(schema) // It came as JSON.
+	return Tool{
+		Tool:     model.Tool{Name: listed.Name, Description: fmt.Sprintf("%.1024s", cmp.Or(listed.Description, listed.Title, listed.Name)), Schema: encoded},
+		ReadOnly: listed.Annotations != nil && listed.Annotations.ReadOnlyHint, own: listed.Name,
+	}
+}
+
+func (l mcpLink) call(ctx context.Context, tool string, c Call) ([]Part, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	result, err := l.callTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: c.Arguments})
+	switch {
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("the call was stopped after %v; ask for less, or go on without it", c.Timeout)
+	case err != nil && !l.answers(ctx):
+		return nil, lostError{l.program.blame(err)}
+	case err != nil:
+		return nil, fmt.Errorf("%w; check the arguments", err)
+	}
+	parts := partsOfMCP(result)
+	if result.IsError {
+		return nil, errors.New(cmp.Or(textOf(parts), "the tool failed, and gave no reason"))
+	}
+	return parts, nil
+}
+
+// callTool returns when ctx ends, even if the server has stopped reading and the request cannot be written.
+func (l mcpLink) callTool(ctx context.Context, params *mcp.CallToolParams) (*mcp.CallToolResult, error) {
+	var result *mcp.CallToolResult
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = l.CallTool(ctx, params)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// answers tells a refused call from a broken line, which the SDK's errors do not.
+func (l mcpLink) answers(ctx context.Context) bool {
+	_, err := l.ListTools(ctx, nil)
+	return err == nil
+}
+
+func partsOfMCP(result *mcp.CallToolResult) (parts []Part) {
+	for _, content := range result.Content {
+		switch c := content.(type) {
+		case *mcp.TextContent:
+			parts = append(parts, Part{Text: c.Text})
+		case *mcp.ImageContent:
+			parts = append(parts, Part{Data: c.Data})
+		case *mcp.AudioContent:
+			parts = append(parts, Part{Data: c.Data})
+		case *mcp.ResourceLink:
+			parts = append(parts, Part{Text: strings.TrimSpace(fmt.Sprintf("[%s](%s) %s", c.Name, c.URI, c.Description))})
+		case *mcp.EmbeddedResource:
+			if c.Resource != nil {
+				parts = append(parts, Part{c.Resource.Text, c.Resource.Blob})
+			}
+		}
+	}
+	if result.StructuredContent != nil && textOf(parts) == "" {
+		parts = append(parts, jsonPart(result.StructuredContent))
+	}
+	return parts
+}
+
+func (l mcpLink) close() {
+	if l.program != nil {
+		l.program.stop()
+	}
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		_ = l.Close()
+	}()
+	within(grace, closed) // A server that hangs must not hold up our exit.
+}

@@ -1,0 +1,31 @@
+package tool
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// page gives one part of a long text, counted from 1, and says how to get the next.
+func page(text string, number, size int) (string, error) {
+	var pages []string
+	for size = max(size, 2*utf8.UTFMax); len(text) > size; {
+		end := strings.LastIndexByte(text[:size], '\n') + 1
+		if end <= size/2 {
+			for end = size; end > size-utf8.UTFMax && !utf8.RuneStart(text[end]); {
+				end--
+			}
+		}
+		pages, text = append(pages, text[:end]), text[end:]
+	}
+	pages = append(pages, text)
+	switch number = max(number, 1); {
+	case number > len(pages):
+		return "", fmt.Errorf("the last page is %d; ask for that or an earlier one", len(pages))
+	case len(pages) == 1:
+		return text, nil
+	case number == len(pages):
+		return fmt.Sprintf("[page %d of %d]\n%s", number, number, text), nil
+	}
+	return fmt.Sprintf("[page %d of %d; go on with page %d]\n%s", number, len(pages), number+1, pages[number-1]), nil
+}

@@ -1,0 +1,34 @@
+package tool
+
+import (
+	"context"
+	"sync"
+
+	"github.com/agentls/agentls/agent/internal/web"
+)
+
+// WebFetch gives the tool that reads a web page. It keeps the long ones, so that later pages need no new fetch.
+func (e *Env) WebFetch() Tool {
+	type arguments struct {
+		URL  string
+		Page int
+	}
+	var long sync.Map
+	fetcher := web.Fetcher{Approve: func(ctx context.Context, question string) error { return e.permit(ctx, "web_fetch", question) }}
+	return New(Spec{
+		Name: "web_fetch", Description: "Read the main text of a web page.",
+		Parameters: "url page?:integer", Example: `{"url": "https://go.dev/ref/mod"}`,
+	}, func(ctx context.Context, a arguments) (string, error) {
+		if text, kept := long.Load(a.URL); kept && a.Page > 1 {
+			return page(text.(string), a.Page, e.Budget)
+		}
+		text, err := fetcher.Fetch(ctx, a.URL)
+		if err != nil {
+			return "", err
+		}
+		if len(text) > e.Budget {
+			long.Store(a.URL, text)
+		}
+		return page(text, a.Page, e.Budget)
+	})
+}
