@@ -71,7 +71,8 @@ func (a *answerer) onLine(name string, line int) (symbols []graph.Symbol) {
 // byName takes Name or Qualifier.Name. The qualifier is a type or, if no type has the name, a package or file.
 func (a *answerer) byName(target string) []graph.Symbol {
 	if symbols := a.graph.Declared(target); symbols != nil {
-		return symbols
+		// A field that is named after the type that it embeds is no rival to that type.
+		return slices.DeleteFunc(symbols, func(s graph.Symbol) bool { return s.Decl().Kind == lang.Field && s.Decl().Is(lang.IsAlsoUse) })
 	}
 	parts := strings.Split(separators.Replace(strings.Replace(target, ".#", ".\x00", 1)), ".")
 	name := strings.Replace(parts[len(parts)-1], "\x00", "#", 1)

@@ -69,7 +69,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVarP(&a.root, "directory", "C", "", "the project's root (default: the enclosing git work tree, else the current folder)")
 	addSettingFlags(root.PersistentFlags())
 	root.AddCommand(
-		a.serveCommand(), a.runCommand(), a.indexCommand(), a.queryCommand(), a.routeCommand(),
+		a.serveCommand(), a.runCommand(), a.indexCommand(), a.queryCommand(), a.mcpCommand(), a.routeCommand(),
 		a.sessionsCommand(), a.traceCommand(), a.trustCommand(), cleanCommand(),
 		a.toolsCommand(), providersCommand(), a.doctorCommand(), versionCommand(),
 	)

@@ -65,6 +65,12 @@ func (g *Graph) call(f *File, e lang.Expr) *value {
 	if callee := f.Exprs[e.A]; callee.Op == lang.Member && callee.Line == 0 && f.Text(callee.B) == "__await__" {
 		return each(g.eval(f, callee.A), g.await)
 	}
+	if callee := f.Exprs[e.A]; callee.Op == lang.Member && callee.Line == 0 && f.language.Modules == lang.GoModules {
+		// A range over a function takes what the function yields.
+		if yield := g.callable(g.input(g.callable(g.eval(f, callee.A), 0), 0), 0); yield != nil {
+			return g.input(yield, slices.Index([]string{"__key__", "__getitem__"}, f.Text(callee.B)))
+		}
+	}
 	return each(g.eval(f, e.A), func(callee *value) *value {
 		if callee = g.callable(callee, 0); callee == nil || callee.form == aType {
 			return g.instance(callee)

@@ -112,6 +112,11 @@ func (g *Graph) moduleMember(m *module, name string) meaning {
 			return meaning{module: inner}
 		}
 	}
+	if l.Modules == lang.GoModules && !strings.Contains(m.path, ".") {
+		if builtin := g.builtin(l, path.Base(m.path)+"_"+name); builtin.found() {
+			return builtin
+		}
+	}
 	outside := m.file == nil && g.isForeign(m)
 	return meaning{foreign: outside, open: !outside}
 }

@@ -57,7 +57,7 @@ func (g *Graph) At(f *File, line, column int) []Link {
 		return int(l) == line && name != 0 && int(c) <= column && column <= int(c)+len(f.Text(name))
 	}
 	for i := range f.Decls {
-		if d := &f.Decls[i]; d.Kind != lang.Import && (d.Kind != lang.Field || !d.Is(lang.IsLocal)) && covers(d.Name, d.Line, d.Column) {
+		if d := &f.Decls[i]; d.Kind != lang.Import && (d.Kind != lang.Field || !d.Is(lang.IsAlsoUse)) && covers(d.Name, d.Line, d.Column) {
 			return []Link{{Symbol{f, int32(i)}, true}}
 		}
 	}
@@ -221,7 +221,7 @@ func (r *referrer) usesIn(path string, name sought, wanted bool) (uses []Use) {
 	r.addAliases(f)
 	text := f.Find(name.text)
 	for i := range f.Exprs {
-		if e := &f.Exprs[i]; wanted && e.B == text && e.IsUse() && !r.declaredAt(f, e) {
+		if e := &f.Exprs[i]; wanted && e.B == text && e.IsUse() {
 			if use := r.judge(f, int32(i), name); use.Target.File != nil {
 				uses = append(uses, use)
 			}
@@ -236,6 +236,7 @@ func (r *referrer) judge(f *File, expr int32, name sought) Use {
 	m, use := r.resolve(f, expr), Use{File: f, Expr: f.Exprs[expr]}
 	for _, s := range r.targets {
 		switch {
+		case s.File == f && s.Decl().Line == use.Line && s.Decl().Column == use.Column: // as is self.x in `self.x = 1`
 		case slices.ContainsFunc(m.symbols, s.is):
 			return Use{f, use.Expr, s, m.certain(f, r.targets)}
 		case use.Role == lang.AsCallee && s.Decl().Kind == lang.Constructor && slices.Contains(m.symbols, s.parent()):
@@ -245,13 +246,6 @@ func (r *referrer) judge(f *File, expr int32, name sought) Use {
 		}
 	}
 	return use
-}
-
-// declaredAt reports whether a use is where a target is declared, as is self.x in `self.x = 1`.
-func (r *referrer) declaredAt(f *File, e *lang.Expr) bool {
-	return slices.ContainsFunc(r.targets, func(s Symbol) bool {
-		return s.File == f && s.Decl().Line == e.Line && s.Decl().Column == e.Column
-	})
 }
 
 // Uses gives the listed symbols outside s that it refers to, in source order; with calls set, only those that it calls.

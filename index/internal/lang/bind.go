@@ -1,6 +1,9 @@
 package lang
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // buildAll gives each declaration its type, and then records the uses that no type needed.
 func (x *extractor) buildAll() {
@@ -90,6 +93,8 @@ func (x *extractor) valueOf(n, i, names, declaredType int32) int32 {
 		if input := x.input(n); input != 0 || values == 0 {
 			return input
 		}
+	case values == 0 && note.flags&isRepeat != 0 && note.decl > 1:
+		return x.repeat(note.decl)
 	case values == 0:
 		return -1
 	case note.flags&isDefault != 0 && note.flags&IsExport == 0:
@@ -103,6 +108,14 @@ func (x *extractor) valueOf(n, i, names, declaredType int32) int32 {
 		}
 	}
 	return 0
+}
+
+// repeat gives a constant with no value that of the one before it.
+func (x *extractor) repeat(decl int32) int32 {
+	if values := x.declared[decl-1].values; values != 0 {
+		return x.Exprs[values].A
+	}
+	return x.apply(Instance, x.Decls[decl-1].Type, 0)
 }
 
 // input gives the type that a parameter with none takes from the place where its function stands.
@@ -189,7 +202,7 @@ func (x *extractor) unpack(n, value int32, visit func(leaf, owner, value int32))
 		return x.emit(e)
 	}
 	switch note := &x.notes[n]; {
-	case n == 0 || note.flags&isUse != 0 && note.def.at == 0: // a name that the pattern tests, as in Some(x)
+	case n == 0 || note.flags&IsAlsoUse != 0 && note.def.at == 0: // a name that the pattern tests, as in Some(x)
 	case note.tag == formSame:
 		x.unpack(x.operand(note.form, operandOf).node, value, visit)
 	case note.tag == formMember:
@@ -197,10 +210,10 @@ func (x *extractor) unpack(n, value int32, visit func(leaf, owner, value int32))
 	case note.tag == formChained && x.continues(n):
 		visit(n, x.previous(n), value)
 	case note.tag == formTuple:
-		i := int32(0)
+		i, end := int32(0), x.nodes[n].start
 		for child := range x.children(n) {
+			i, end = i+int32(strings.Count(x.text[end:x.nodes[child].start], ",")), x.nodes[child].end // It may have holes.
 			x.unpack(child, part(Expr{Op: Element, A: value, B: i}), visit)
-			i++
 		}
 	case note.tag == formFields:
 		for child := range x.children(n) {

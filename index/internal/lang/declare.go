@@ -236,7 +236,7 @@ func (x *extractor) declareName(d Decl, n, leaf, owner int32) int32 {
 		d.Signature = x.intern(x.signature(&d, leaf))
 	}
 	decl := x.add(d, n)
-	x.notes[leaf].names, x.notes[leaf].taken = decl, x.notes[leaf].taken || !d.Is(isUse)
+	x.notes[leaf].names, x.notes[leaf].taken = decl, x.notes[leaf].taken || !d.Is(IsAlsoUse)
 	if owner != 0 || x.operand(x.notes[n].def, operandOwner).node != 0 || d.Is(IsExport) ||
 		d.Kind == Parameter && !x.Decls[d.Parent].Kind.IsFunction() {
 		return decl

@@ -187,9 +187,12 @@ func (x *extractor) member(n int32) int32 {
 // key builds a name in a literal: a field of the literal's type, or else, as in a Go map, a value.
 func (x *extractor) key(n int32) int32 {
 	e := Expr{B: x.intern(x.source(n))}
-	expected, ordinary := x.expected(x.nodes[n].parent), int32(0)
+	literal := x.nodes[x.nodes[n].parent].parent
+	expected, ordinary := x.expected(literal), int32(0)
 	if x.language.Modules == GoModules {
 		ordinary = x.emit(x.name(n, e))
+	} else if expected == 0 {
+		return 0
 	}
 	e.Op, e.A = Key, x.emit(Expr{Op: Pair, A: expected, B: ordinary})
 	return x.written(e, n)

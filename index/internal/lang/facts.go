@@ -177,32 +177,33 @@ type Flags uint32
 
 // The flags.
 const (
-	IsMember    Flags = 1 << iota // belongs to its Parent or Owner
-	IsLocal                       // cannot be named from outside its function
-	IsNested                      // a function or type inside a function
-	IsInferred                    // Type is a value, not a type
-	IsExport                      // seen by importers but not by the file itself
-	IsWildcard                    // an import of every name
-	IsPrivate                     // not seen by other files
-	IsPrototype                   // declared here and defined elsewhere
-	IsGetter                      // reading it calls it
-	IsTest                        // and so is all inside it
-	IsUnbound                     // a function with a `this` of its own
-	isDefault                     // named "default" if an export, else an import of that name
-	isHoisted                     // seen in its whole scope
-	isMerged                      // a second declaration in the scope is an assignment
-	isOnce                        // a second declaration in the scope is a use
-	isOuter                       // declared in the scope of the function
-	isOwn                         // a member of the type around the function that declares it
-	isUse                         // its name is also a use
-	isReceiver                    // stands for the type around its function
-	isProperty                    // a parameter that is also a field
-	isConstructor
-	isResult // a parameter that is a result
+	IsMember      Flags = 1 << iota // belongs to its Parent or Owner
+	IsLocal                         // cannot be named from outside its function
+	IsNested                        // a function or type inside a function
+	IsInferred                      // Type is a value, not a type
+	IsExport                        // seen by importers but not by the file itself
+	IsWildcard                      // an import of every name
+	IsPrivate                       // not seen by other files
+	IsPrototype                     // declared here and defined elsewhere
+	IsGetter                        // reading it calls it
+	IsTest                          // and so is all inside it
+	IsUnbound                       // a function with a `this` of its own
+	isDefault                       // named "default" if an export, else an import of that name
+	isHoisted                       // seen in its whole scope
+	isMerged                        // a second declaration in the scope is an assignment
+	isOnce                          // a second declaration in the scope is a use
+	isOuter                         // declared in the scope of the function
+	isOwn                           // a member of the type around the function that declares it
+	IsAlsoUse                       // its name is also a use
+	isReceiver                      // stands for the type around its function
+	isProperty                      // a parameter that is also a field
+	isConstructor                   // a function that the grammar does not tell apart
+	isRepeat                        // has the type of the declaration before it
+	isResult                        // a parameter that is a result
 )
 
 var flagNames = []string{"member", "local", "nested", "inferred", "export", "wildcard", "private", "prototype", "getter", "test",
-	"unbound", "default", "hoisted", "merged", "once", "outer", "own", "use", "receiver", "property", "constructor", "result"}
+	"unbound", "default", "hoisted", "merged", "once", "outer", "own", "use", "receiver", "property", "constructor", "repeat", "result"}
 
 // An Expr is an expression or a type. One with a Line is written in the file: a use of the name B, or a Module.
 type Expr struct {

@@ -18,6 +18,7 @@
 [(destructor_name) (operator_name)] @skip
 
 (namespace_identifier) @use.type
+(qualified_identifier name: (template_type name: (_) @_pointer (#any-of? @_pointer "unique_ptr" "shared_ptr")) @of) @same
 (qualified_identifier scope: (_) @prefix name: (qualified_identifier) @from @of) @same
 (qualified_identifier scope: (_) @of name: [(template_function name: (_) @name) (template_type name: (_) @name) (_) @name]) @member
 (template_type name: (type_identifier) @_pointer arguments: (template_argument_list . (_) @of) (#any-of? @_pointer "unique_ptr" "shared_ptr")) @same

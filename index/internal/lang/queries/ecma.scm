@@ -69,8 +69,8 @@
 (object) @def.object @is.inferred
 (object (spread_element (_) @base)+)
 (pair key: (property_identifier) @key)
-(pair key: (property_identifier) @name value: [(arrow_function) (function_expression !name)] @skip) @def.function
-(pair key: [(property_identifier) (string)] @name value: (_) @value) @def.field
+(pair key: (property_identifier) @name value: [(arrow_function) (function_expression !name)] @skip) @def.function @is.use
+(pair key: [(property_identifier) (string)] @name value: (_) @value) @def.field @is.use
 [(pair key: (_) @name) (method_definition name: (_) @name)] @expect-member
 (pair value: (_) @expect-same)
 (shorthand_property_identifier) @use

@@ -36,6 +36,7 @@ result: (parameter_list (_)* @is.result) @tuple
   (generic_type type: [(type_identifier) @name (qualified_type name: (_) @name)])] @type @base) @def.field @is.use
 
 (const_spec name: (identifier)+ @name type: (_)? @type value: (expression_list (_)+ @value)?) @def.constant
+(const_spec !value) @is.repeat
 (var_spec name: (identifier)+ @name type: (_)? @type value: (expression_list (_)+ @value)?) @def.variable
 (short_var_declaration left: (expression_list (_)+ @name) right: (expression_list (_)+ @value)) @def.variable @is.once
 (receive_statement left: (expression_list (_)+ @name) ":=" right: (_) @value) @def.variable
@@ -48,7 +49,7 @@ result: (parameter_list (_)* @is.result) @tuple
 
 ; Expressions
 (composite_literal type: (_) @of body: (_) @expect) @instance
-(keyed_element . (literal_element (identifier) @key) @expect-same)
+(keyed_element . (literal_element (identifier) @key))
 [(literal_value) (keyed_element)] @expect-same
 (literal_element) @expect-element
 (identifier) @use
