@@ -63,6 +63,7 @@ func TestMustCall(t *testing.T) {
 	for want, e := range map[string]Endpoint{
 		`"tool_choice":"required"`:                {},
 		`"response_format":{"type":"json_schema"`: {ToolMode: "text"},
+		`"response_format"`:                       {Provider: "llamacpp"},
 		`"format":{"type":"object"`:               {Provider: "ollama"},
 		`"tool_choice":{"type":"any"}`:            {Provider: "anthropic"},
 	} {

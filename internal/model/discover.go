@@ -24,6 +24,7 @@ type facts struct {
 	noChat, noTools, noImages bool
 	reasoning                 bool
 	thinkingBudget            bool // it is an older Claude, which takes a number of tokens to think
+	looseChoice               bool // tool_choice "required" lets the model write any amount of text first
 	remote                    bool // a local server passes it on to a cloud
 }
 

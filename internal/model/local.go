@@ -69,6 +69,7 @@ func (c *Client) llamaCppFacts(ctx context.Context, model string) facts {
 	return facts{
 		window: props.Settings.Window, windowLimit: props.Settings.Window, reasoning: props.Template.Reasoning,
 		noTools: isFalse(props.Template.Tools) || isFalse(props.Template.Calls), noImages: isFalse(props.Modalities.Vision),
+		looseChoice: true,
 	}
 }
 

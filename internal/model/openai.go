@@ -40,14 +40,14 @@ func (c *Client) chatRequest(p *prompt) openai.ChatCompletionRequest {
 	if c.preset.Name != "mistral" && p.use(usageFeature) { // Mistral reports usage unasked
 		request.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
-	switch {
-	case p.forceCall():
-		request.ToolChoice = "required"
-	case len(p.mustCall) > 0 && len(p.tools) == 0 && (c.local || c.preset.Local) && p.use(formatFeature):
+	bySchema := c.facts.looseChoice || len(p.tools) == 0 && (c.local || c.preset.Local)
+	if len(p.mustCall) > 0 && bySchema && p.use(formatFeature) {
 		request.ResponseFormat = &openai.ChatCompletionResponseFormat{
 			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
 			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "tool_call", Schema: textcall.CallSchema(p.mustCall)},
 		}
+	} else if p.forceCall() {
+		request.ToolChoice = "required"
 	}
 	return request
 }
