@@ -192,5 +192,10 @@ func (h *Hub) Close() {
 	h.closed = true
 	h.mu.Unlock()
 	h.keepOnly(nil)
-	h.running.Wait()
+	ended := make(chan struct{})
+	go func() {
+		h.running.Wait()
+		close(ended)
+	}()
+	within(2*grace, ended) // That is enough for any program. A host that hangs must not hold up our exit.
 }

@@ -30,9 +30,10 @@ type mcpLink struct {
 
 func dialMCP(ctx context.Context, p peer) (link, []Tool, error) {
 	l, err := openMCP(ctx, p, lastHandshake)
-	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok &&
-		(refusal.Code == jsonrpc.CodeMethodNotFound || refusal.Code == mcp.CodeUnsupportedProtocolVersion) {
-		l, err = openMCP(ctx, p, "")
+	if _, refused := errors.AsType[*jsonrpc.Error](err); err != nil && ctx.Err() == nil && (refused || p.Command == "") {
+		if newest, errNewest := openMCP(ctx, p, ""); errNewest == nil {
+			l, err = newest, nil
+		}
 	}
 	if err != nil {
 		return nil, nil, err
@@ -187,10 +188,5 @@ func (l mcpLink) close() {
 	if l.program != nil {
 		l.program.stop()
 	}
-	closed := make(chan struct{})
-	go func() {
-		defer close(closed)
-		_ = l.Close()
-	}()
-	within(grace, closed) // A server that hangs must not hold up our exit.
+	_ = l.Close()
 }

@@ -75,7 +75,7 @@ func bind(hub *Hub, p peer, tools []Tool, warn func(string)) []Tool {
 			}
 			news := fmt.Sprintf("%s has failed: %s", p, p.explain(err))
 			warned.Do(func() { warn(news) })
-			return nil, errors.New(news + ". Go on without it")
+			return nil, errors.New(news + ". Another call tries it anew; if that fails too, go on without it")
 		}
 	}
 	return tools

@@ -30,8 +30,7 @@ const maxScored = 10_000
 func textOf(body []byte, contentType string, address *url.URL) (string, error) {
 	sniffed := http.DetectContentType(body)
 	// A page that names no charset would be taken for Windows-1252. A cut can fall within a character.
-	if !utf8.Valid(bytes.TrimRight(body, string(utf8.RuneError))) {
-		encoding, _, _ := charset.DetermineEncoding(body, contentType)
+	if encoding, _, named := charset.DetermineEncoding(body, contentType); named || !utf8.Valid(bytes.TrimRight(body, string(utf8.RuneError))) {
 		body, _ = encoding.NewDecoder().Bytes(body) // Bad input is replaced, not refused.
 	}
 	text := workspace.Decode(body)
