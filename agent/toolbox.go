@@ -62,6 +62,9 @@ func (t *task) extend(ctx context.Context, active string) error {
 	if len(skills) > 0 {
 		t.tools = append(t.tools, t.env.Skill(skills.Load))
 	}
+	if latest, err := a.settings(); err == nil { // The task's own may be older, and other sessions share the servers.
+		a.remotes.Prune(latest)
+	}
 	threads := k.threads
 	if t.delegate != "" {
 		threads = remote.Threads{}

@@ -24,9 +24,10 @@ func splitSkill(text string) (fields map[string]string, body string, err error) 
 	if parts == nil {
 		return nil, "", errors.New("it must begin with a name and a description between two lines of ---")
 	}
+	header := strings.ReplaceAll(display.Text(parts[1]), "\u00a0", " ") // Pasting from a page brings no-break spaces.
 	var nodes map[string]yaml.Node
-	if err := yaml.Unmarshal([]byte(parts[1]), &nodes); err != nil {
-		if yaml.Unmarshal([]byte(bareValue.ReplaceAllStringFunc(parts[1], quoteValue)), &nodes) != nil {
+	if err := yaml.Unmarshal([]byte(header), &nodes); err != nil {
+		if yaml.Unmarshal([]byte(bareValue.ReplaceAllStringFunc(header, quoteValue)), &nodes) != nil {
 			return nil, "", fmt.Errorf("its header is not valid YAML (%s)", display.Line(strings.TrimPrefix(err.Error(), "yaml: ")))
 		}
 	}

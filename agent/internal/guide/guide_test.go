@@ -86,7 +86,7 @@ func TestInstructionsRunFromTheUserDownToTheActiveFile(t *testing.T) {
 }
 
 func TestFilesCountHoweverTheyWereSaved(t *testing.T) {
-	skills := asSaved("---\nName: Release\ndescription: >\n  Cuts a\n  café\n---\nSing.\nTag.\n")
+	skills := asSaved("---\nName:\u00a0Release\ndescription: >\n  Cuts a\n  café\n---\nSing.\nTag.\n")
 	for i, text := range asSaved("Café.\nTabs.\n") {
 		s := newSetting(t, map[string]string{"agents.md": text, ".Claude/Skills/release/skill.md": skills[i]})
 		s.equal(strings.ToLower(Instructions(s.env, "", s.warn)), "\n\ninstructions from agents.md:\ncafé.\ntabs.")

@@ -174,8 +174,9 @@ func (h *Hub) call(ctx context.Context, p peer, tool string, call Call) ([]Part,
 	return parts, err
 }
 
-// keepOnly ends the connections to all but the given peers.
-func (h *Hub) keepOnly(peers []peer) {
+// Prune ends the connections that the settings no longer call for.
+func (h *Hub) Prune(settings config.Settings) {
+	peers := peersOf("", settings)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for identity, c := range h.connections {
@@ -191,7 +192,7 @@ func (h *Hub) Close() {
 	h.mu.Lock()
 	h.closed = true
 	h.mu.Unlock()
-	h.keepOnly(nil)
+	h.Prune(config.Settings{})
 	ended := make(chan struct{})
 	go func() {
 		h.running.Wait()

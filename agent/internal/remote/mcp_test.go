@@ -205,7 +205,7 @@ var stubborn = script(`trap '' TERM; exec 3>alive; sleep 60 & echo >&3; sleep 60
 func TestAServerEndsWithUs(t *testing.T) {
 	for name, begin := range map[string]func(s *session) (end func()){
 		"closed":  func(s *session) func() { s.tools(); return s.hub.Close },
-		"removed": func(s *session) func() { s.tools(); return func() { s.settings.MCP = nil; s.tools() } },
+		"removed": func(s *session) func() { s.tools(); return func() { s.hub.Prune(config.Settings{}) } },
 		"killed": func(s *session) func() {
 			client := exec.Command(zooProgram().Command)
 			client.Dir, client.Env = s.root, append(os.Environ(), "ROLE=client")

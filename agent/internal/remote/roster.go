@@ -27,7 +27,6 @@ type Roster struct {
 // A peer that is missing, slow or lost later costs one call of warn.
 func (r *Roster) Tools(ctx context.Context, hub *Hub, root string, settings config.Settings, limit int, warn func(string)) ([]Tool, error) {
 	peers := peersOf(root, settings)
-	hub.keepOnly(peers)
 	if r.known == nil {
 		r.known = map[string][]Tool{}
 	}

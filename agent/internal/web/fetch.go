@@ -17,6 +17,7 @@ import (
 const (
 	maxPageSize  = 2 << 20
 	maxRedirects = 10
+	maxURL       = 4096
 )
 
 // requestTimeout bounds one request, with its body. Tests shorten it.
@@ -56,6 +57,8 @@ func (f Fetcher) Fetch(ctx context.Context, written string) (string, error) {
 
 func (f Fetcher) admit(ctx context.Context, from, to *url.URL) error {
 	switch {
+	case len(to.String()) > maxURL:
+		return fmt.Errorf("the URL is longer than the limit of %d bytes; try another page", maxURL)
 	case !isWeb(to):
 		return fmt.Errorf("%s is not a web page; give a URL that starts with https://", to)
 	case to.User != nil:

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"runtime/debug"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"codeberg.org/readeck/go-readability/v2"
@@ -23,8 +25,14 @@ import (
 	"github.com/agentls/agentls/internal/workspace"
 )
 
-// maxScored is the number of elements up to which a page is searched for its article, which takes time and memory.
-const maxScored = 10_000
+// A parsed page takes twenty times its size in memory, so these bound it, and one is converted at a time.
+const (
+	maxTags   = 60_000
+	maxScored = 10_000 // elements up to which a page is searched for its article
+	largePage = 256 << 10
+)
+
+var converting sync.Mutex
 
 // textOf gives a body as text, or as Markdown if it is HTML.
 func textOf(body []byte, contentType string, address *url.URL) (string, error) {
@@ -40,7 +48,17 @@ func textOf(body []byte, contentType string, address *url.URL) (string, error) {
 	if !strings.Contains(strings.ToLower(cmp.Or(contentType, sniffed)), "html") {
 		return strings.ReplaceAll(text, "\r\n", "\n"), nil
 	}
-	return markdownOf(text, address)
+	converting.Lock()
+	defer converting.Unlock()
+	if len(text) > largePage {
+		defer debug.FreeOSMemory()
+	}
+	note := ""
+	if pieces := strings.SplitN(text, "<", maxTags+1); len(pieces) > maxTags {
+		text, note = text[:len(text)-len(pieces[maxTags])-1], fmt.Sprintf("[The page is cut off at the limit of %d tags.]\n", maxTags)
+	}
+	markdown, err := markdownOf(text, address)
+	return note + markdown, err
 }
 
 func markdownOf(source string, address *url.URL) (string, error) {
@@ -52,10 +70,12 @@ func markdownOf(source string, address *url.URL) (string, error) {
 	if element := dom.QuerySelector(page, "head > title"); element != nil {
 		title = display.Line(dom.TextContent(element))
 	}
+	main := mainPart(page, address)
+	simplify(main, 0, new(float64))
 	markdown, err := converter.NewConverter(converter.WithPlugins(
 		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(),
 		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal), table.WithNewlineBehavior(table.NewlineBehaviorPreserve)),
-	)).ConvertNode(mainPart(page, address), converter.WithDomain(address.String()))
+	)).ConvertNode(main, converter.WithDomain(address.String()))
 	text := cmp.Or(string(markdown), "[The page has no text; it may need JavaScript.]")
 	if title != "" && !strings.HasPrefix(text, "# ") {
 		text = "# " + title + "\n\n" + text
