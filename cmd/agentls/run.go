@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentls/agentls/agent"
+	"github.com/agentls/agentls/cmd/agentls/internal/terminal"
+	"github.com/agentls/agentls/internal/display"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
@@ -23,10 +24,8 @@ type runFlags struct {
 func (a *app) runCommand() *cobra.Command {
 	var flags runFlags
 	cmd := &cobra.Command{
-		Use: "run [PROMPT]", Short: "Do one task, and print the answer and the proposed diff",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.run(cmd.Context(), strings.Join(args, " "), flags)
-		},
+		Use: "run [PROMPT]", Short: "Do one task and print the answer and the diff; with no prompt, hold a conversation",
+		RunE: func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), args, flags) },
 	}
 	cmd.Flags().BoolVar(&flags.json, "json", false, "print only the final status")
 	cmd.Flags().BoolVar(&flags.apply, "apply", false, "write the proposal to disk")
@@ -36,42 +35,41 @@ func (a *app) runCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) run(ctx context.Context, prompt string, flags runFlags) error {
-	if !slices.Contains([]string{"", "auto", "chat", "code", "plan"}, strings.ToLower(flags.mode)) {
+func (a *app) run(ctx context.Context, args []string, flags runFlags) (err error) {
+	prompt := strings.TrimSpace(strings.Join(args, " "))
+	converse := len(args) == 0 && !flags.apply && !flags.json
+	stored := prompt == "" && flags.resume != "" && (flags.apply || flags.json)
+	switch {
+	case !slices.Contains([]string{"", "auto", "chat", "code", "plan"}, strings.ToLower(flags.mode)):
 		return usageError{errors.New("--mode must be auto, chat, code or plan")}
+	case prompt == "" && !converse && !stored:
+		return usageError{errors.New("give a prompt")}
 	}
-	view := newProgressView(flags.yes)
-	if _, err := a.open(agent.Options{OnEvent: view.show}); err != nil {
+	front := terminal.New(flags.yes)
+	if _, err := a.open(agent.Options{OnEvent: front.Receive, Watch: converse}); err != nil {
 		return err
 	}
 	session := a.agent.NewSession()
 	if flags.resume != "" {
-		var err error
 		if session, err = a.agent.Session(flags.resume); err != nil {
 			return err
 		}
 	}
-	view.session = session
-	status := session.Status()
-	if prompt != "" || flags.resume == "" || !flags.apply && !flags.json {
-		if strings.TrimSpace(prompt) == "" {
-			return usageError{errors.New("give a prompt")}
-		}
-		if err := session.Ask(agent.Request{Prompt: prompt, Mode: flags.mode}); err != nil {
-			return err
-		}
-		session.Wait(ctx)
-		session.Cancel()
-		status = session.Status()
-		view.finish(status)
-	} else {
-		status.State = agent.Done
+	if converse {
+		return front.Converse(ctx, terminal.Conversation{Agent: a.agent, Root: a.root, Session: session, Mode: flags.mode})
 	}
-	return report(session, status, flags)
+	status := session.Status()
+	if stored {
+		status.State = agent.Done
+	} else if status, err = front.Run(ctx, session, agent.Request{Prompt: prompt, Mode: flags.mode}); err != nil {
+		return err
+	}
+	return report(session, status, flags, !stored && terminal.SharesScreen())
 }
 
 // report applies the proposal if asked to, prints the outcome, and gives the task's failure.
-func report(session *agent.Session, status agent.Status, flags runFlags) (err error) {
+// An answer that the user has seen arrive is not repeated.
+func report(session *agent.Session, status agent.Status, flags runFlags, seen bool) (err error) {
 	switch {
 	case status.State == agent.Cancelled:
 		err = context.Canceled
@@ -87,11 +85,11 @@ func report(session *agent.Session, status agent.Status, flags runFlags) (err er
 		}
 		return errors.Join(err, printJSON(final))
 	}
-	if status.Answer != "" {
-		printf("%s\n", status.Answer)
+	if status.Answer != "" && !seen {
+		terminal.PrintAnswer(status.Answer)
 	}
 	if status.Diff != "" {
-		_, _ = io.WriteString(exactOut{}, "\n"+status.Diff)
+		terminal.PrintDiff("\n" + status.Diff)
 	}
 	if session.Status().Diff != "" {
 		fmt.Fprintf(os.Stderr, "\nTo write these changes: agentls run --resume %s --apply\n", session.ID())
@@ -120,6 +118,6 @@ func apply(session *agent.Session) error {
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, summary)
 	}
-	fmt.Fprintln(os.Stderr, summary)
+	fmt.Fprintln(os.Stderr, display.Text(summary))
 	return nil
 }

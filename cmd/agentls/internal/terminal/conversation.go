@@ -1,0 +1,150 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+
+	"github.com/agentls/agentls/agent"
+	"github.com/agentls/agentls/internal/dirs"
+)
+
+// Conversation says where a conversation starts.
+type Conversation struct {
+	Agent   *agent.Agent
+	Root    string
+	Session *agent.Session
+	Mode    string // holds in each session until /mode or /proceed
+}
+
+type conversation struct {
+	*Terminal
+	start   Conversation
+	session *agent.Session
+	mode    string
+	failed  int // messages that ended in an error
+}
+
+// Converse takes messages from standard input until the user leaves. If that is a terminal, it takes the
+// interrupt signal over from whoever had it. Otherwise it fails at the end if any message did.
+func (t *Terminal) Converse(ctx context.Context, start Conversation) error {
+	t.screen = newScreen(os.Stdout)
+	t.input = conversationInput(t.screen, start.Root)
+	c := &conversation{Terminal: t, start: start}
+	if t.input.attended() {
+		t.screen.write(bold, "agentls")
+		t.screen.write(dim, " in "+start.Root+". /help lists the commands.\n")
+	}
+	c.enter(start.Session)
+	err := c.talk(ctx)
+	c.leave()
+	if err == nil && c.failed > 0 && !t.input.attended() {
+		return fmt.Errorf("%s failed", count(c.failed, "message"))
+	}
+	return err
+}
+
+func conversationInput(screen *screen, root string) input {
+	lines := newLines(screen, isTerminal(os.Stdin))
+	if !lines.attended() {
+		return lines
+	}
+	lines.interrupts = make(chan os.Signal, 1)
+	signal.Reset(os.Interrupt)
+	signal.Notify(lines.interrupts, os.Interrupt)
+	if !screen.live {
+		return lines
+	}
+	_ = os.MkdirAll(dirs.Project(root), 0o700) // The editor says so if it cannot keep the history.
+	return newEditor(screen, lines.interrupts, filepath.Join(dirs.Project(root), "history"))
+}
+
+func (c *conversation) talk(ctx context.Context) error {
+	for ctx.Err() == nil {
+		c.screen.gap()
+		message, err := c.input.message(ctx, "> ")
+		message = strings.TrimSpace(message)
+		switch interrupted := errors.Is(err, errInterrupted); {
+		case errors.Is(err, io.EOF), interrupted && message == "", err == nil && leaves(message):
+			return nil
+		case interrupted, err == nil && message == "":
+		case err != nil:
+			return err
+		default:
+			c.handle(ctx, message)
+		}
+	}
+	return ctx.Err()
+}
+
+func (c *conversation) handle(ctx context.Context, message string) {
+	if !c.input.attended() {
+		c.screen.line(bold, "> "+message)
+	}
+	if err := c.dispatch(ctx, message); err != nil && ctx.Err() == nil {
+		c.failed++
+		c.screen.line(red, "error: "+err.Error())
+	}
+}
+
+func (c *conversation) dispatch(ctx context.Context, message string) error {
+	name, arguments := split(message)
+	for _, own := range commands() {
+		if own.name == name {
+			return own.run(c, ctx, arguments)
+		}
+	}
+	if name == "/mode" && len(arguments) == 0 {
+		message += " " + c.mode
+	}
+	if name == "/help" {
+		c.help()
+	}
+	err := c.ask(ctx, message)
+	if err == nil && (name == "/mode" || name == "/proceed") {
+		c.mode = "" // The session has it from now on.
+	}
+	for _, own := range commands() {
+		if err != nil && isSlip(name, own.name) && strings.HasPrefix(err.Error(), "there is no command") {
+			return fmt.Errorf("there is no command %s; did you mean %s?", name, own.name)
+		}
+	}
+	return err
+}
+
+// ask has the agent work on a message, and shows what came of it.
+func (c *conversation) ask(ctx context.Context, message string) error {
+	before := c.session.Status()
+	view := newView(c.screen, before)
+	view.abridge = c.screen.live
+	status, err := c.perform(ctx, c.session, agent.Request{Prompt: message, Mode: c.mode}, view)
+	if err != nil {
+		return err
+	}
+	if status.State == agent.Cancelled {
+		c.screen.line(yellow, "Stopped.")
+	}
+	if status.Usage != (agent.Usage{}) { // A model has worked on it.
+		c.conclude(before, status)
+	}
+	if status.State == agent.Failed {
+		return errors.New(status.Error)
+	}
+	return nil
+}
+
+func (c *conversation) conclude(before, status agent.Status) {
+	c.screen.line(dim, "  "+usage(status))
+	if status.Diff != before.Diff {
+		c.preview(status)
+	}
+	c.standing(status)
+	if status.State == agent.Done && status.Mode == "plan" && status.Diff == "" {
+		c.screen.line(dim, "  /proceed carries out the plan.")
+	}
+}

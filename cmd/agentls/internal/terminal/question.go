@@ -1,0 +1,92 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agentls/agentls/agent"
+	"github.com/agentls/agentls/internal/display"
+)
+
+// put gets the answer to a question, which is empty if nobody can give one.
+func (t *Terminal) put(ctx context.Context, q agent.Question) (string, error) {
+	if t.approveAll && q.Kind == "approval" {
+		return "allow", nil
+	}
+	t.screen.question(q)
+	if !t.input.attended() {
+		t.screen.line(dim, "  There is no terminal to ask in; --yes or --allow approves beforehand.")
+		return "", nil
+	}
+	t.screen.options(q)
+	for {
+		typed, err := t.input.answer(ctx, "? ")
+		if errors.Is(err, io.EOF) {
+			return "", nil
+		}
+		if answer := choose(q, typed); err != nil || answer != "" {
+			return answer, err
+		}
+		t.screen.options(q)
+	}
+}
+
+// question shows all of a question's text, in a way that no part of it can hide or pose as other output.
+func (s *screen) question(q agent.Question) {
+	s.endLine()
+	margin, lines := "? ", strings.Split(q.Text, "\n")
+	for _, line := range lines {
+		s.write(yellow.with(bold), margin)
+		s.exact(bold, line)
+		s.write(plain, "\n")
+		margin = "| "
+	}
+	if q.Kind == "approval" && (len(lines) > 5 || len(q.Text)+7*strings.Count(q.Text, "\t") > 400) {
+		s.line(yellow, fmt.Sprintf("  That is %s and %s; its start may have scrolled away.", count(len(lines), "line"), count(len(q.Text), "byte")))
+	}
+}
+
+var approvals = map[string]string{
+	"allow": "once; or type y", "always": "for the rest of this session", "online": "once, with the network on", "deny": "or type n",
+}
+
+func (s *screen) options(q agent.Question) {
+	for i, option := range q.Options {
+		s.write(plain, fmt.Sprintf("  %d %-8s", i+1, display.Line(option)))
+		if q.Kind == "approval" {
+			s.write(dim, approvals[option])
+		}
+		s.endLine()
+	}
+	if q.Kind != "approval" && len(q.Options) > 0 {
+		s.line(dim, "  Type a number, or an answer of your own.")
+	}
+}
+
+// choose gives the answer that the user means, or "" if what they typed is none.
+func choose(q agent.Question, typed string) string {
+	typed = strings.TrimSpace(typed)
+	if slices.Contains(q.Options, typed) { // An option may itself be a number.
+		return typed
+	}
+	if n, err := strconv.Atoi(typed); err == nil && n >= 1 && n <= len(q.Options) {
+		return q.Options[n-1]
+	}
+	if q.Kind != "approval" {
+		return typed
+	}
+	switch typed = strings.ToLower(typed); {
+	case typed == "y" || typed == "yes":
+		return "allow"
+	case typed == "n" || typed == "no":
+		return "deny"
+	case slices.Contains(q.Options, typed):
+		return typed
+	}
+	return ""
+}

@@ -1,0 +1,143 @@
+// Package terminal is the front end of "agentls run": one task's progress, or a whole conversation.
+package terminal
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/agentls/agentls/agent"
+	"github.com/agentls/agentls/internal/display"
+)
+
+// Terminal shows tasks as they happen, and gets their questions answered.
+type Terminal struct {
+	approveAll bool
+	screen     *screen
+	input      input
+
+	mu      sync.Mutex
+	events  []agent.Event
+	arrived chan struct{}
+}
+
+// New makes a Terminal. With approveAll it allows whatever needs approval, unasked.
+func New(approveAll bool) *Terminal {
+	return &Terminal{approveAll: approveAll, arrived: make(chan struct{}, 1)}
+}
+
+// Receive is the agent's OnEvent. If a command prints faster than it can be shown, some of that is skipped.
+func (t *Terminal) Receive(e agent.Event) {
+	const maxBacklog = 4096
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if e.Kind != "output" || len(t.events) < maxBacklog {
+		t.events = append(t.events, e)
+	}
+	select {
+	case t.arrived <- struct{}{}:
+	default:
+	}
+}
+
+func (t *Terminal) take() (events []agent.Event) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	events, t.events = t.events, nil
+	return events
+}
+
+// Run does one task, with its progress on standard error, and gives the status that it ends in.
+func (t *Terminal) Run(ctx context.Context, session *agent.Session, request agent.Request) (agent.Status, error) {
+	t.screen = newScreen(os.Stderr)
+	t.input = newLines(t.screen, isTerminal(os.Stdin) && isTerminal(os.Stderr))
+	view := newView(t.screen, session.Status())
+	view.words = isTerminal(os.Stderr)
+	status, err := t.perform(ctx, session, request, view)
+	if err == nil {
+		view.line(dim, fmt.Sprintf("  %s, %s, session %s", status.State, usage(status), status.Session))
+	}
+	return status, err
+}
+
+// SharesScreen reports whether standard output is a terminal that has shown what Run wrote.
+func SharesScreen() bool { return isTerminal(os.Stdout) && isTerminal(os.Stderr) }
+
+func usage(status agent.Status) string {
+	return display.Usage(status.Usage.Input, status.Usage.Output, status.Usage.Cost)
+}
+
+// perform starts a task and shows it to its end. Ctrl+C or the end of ctx cancels it.
+func (t *Terminal) perform(ctx context.Context, session *agent.Session, request agent.Request, view *view) (agent.Status, error) {
+	t.take()
+	if err := session.Ask(request); err != nil {
+		return agent.Status{}, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		session.Wait(ctx)
+		session.Cancel()
+	}()
+	f := follower{Terminal: t, view: view, ended: ended, began: time.Now(), state: agent.Running}
+	for {
+		unwatch := t.input.watch(cancel)
+		question := f.follow()
+		unwatch()
+		if view.switchTo(""); question == nil {
+			return session.Status(), nil
+		}
+		if answer, err := t.put(ctx, *question); err != nil {
+			cancel()
+		} else {
+			_ = session.Answer(answer) // It fails only if the task has ended meanwhile.
+		}
+	}
+}
+
+// follower shows the events of a running task.
+type follower struct {
+	*Terminal
+	view  *view
+	ended <-chan struct{}
+	began time.Time
+	state string
+	asked *agent.Question
+}
+
+// follow goes on until the task has a new question, or gives nil at its end.
+func (f *follower) follow() *agent.Question {
+	const frame = 120 * time.Millisecond
+	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	ticker := time.NewTicker(frame)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-f.ended:
+			f.catchUp()
+			return nil
+		case <-f.arrived:
+			if question := f.catchUp(); question != nil && question != f.asked {
+				f.asked = question
+				return question
+			}
+		case <-ticker.C:
+			spent := time.Since(f.began)
+			f.screen.pass(fmt.Sprintf("%c %s %ds", spinner[int(spent/frame)%len(spinner)], f.state, spent/time.Second))
+		}
+	}
+}
+
+// catchUp shows the events that have arrived, and gives the question that they leave open.
+func (f *follower) catchUp() (question *agent.Question) {
+	for _, e := range f.take() {
+		if f.view.show(e); e.Status != nil {
+			f.state, question = e.Status.State, e.Status.Question
+		}
+	}
+	return question
+}
