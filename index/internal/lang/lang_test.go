@@ -74,7 +74,7 @@ func TestTheFlatTreeIsTheBindingsTree(t *testing.T) {
 
 func TestParsingHasATimeLimit(t *testing.T) {
 	junk := strings.Repeat("func ( [ { ) if , ", 50_000)
-	if _, err := Of("a.go").Parse(junk, Options{Limit: time.Millisecond}); !errors.Is(err, errTimeout) {
+	if _, err := Of("a.go").Parse(junk, Options{Limit: time.Millisecond}); !errors.Is(err, errTooHard) {
 		t.Errorf("got %v", err)
 	}
 	if parsed, err := Of("a.go").Parse("package a\nfunc F() {}\n", Options{Limit: time.Minute}); err != nil || parsed.Find("F") == 0 {
@@ -84,7 +84,7 @@ func TestParsingHasATimeLimit(t *testing.T) {
 
 func checkParse(t *testing.T, l *Language, text string) {
 	parsed, err := l.Parse(text, Options{Limit: time.Second, Detail: true})
-	if errors.Is(err, errTimeout) {
+	if errors.Is(err, errTooHard) {
 		return
 	}
 	if err != nil {
@@ -118,6 +118,24 @@ func TestDeepNestingParses(t *testing.T) {
 		for _, opening := range []string{"(", "a.", `f"{`, `"#{`, `"${`, "`${", `$"{`, "<<A ", "<<<A\n{$", "cat <<" + strings.Repeat("A", 1100) + "\n"} {
 			checkParse(t, l, assignment(l)+strings.Repeat(opening, 1+2400/len(opening)))
 		}
+	}
+}
+
+func TestAScannerThatAbortsFailsOnlyItsParse(t *testing.T) {
+	tag := strings.Repeat("A", 300)
+	for name, text := range map[string]string{"a.rb": "x = <<" + tag + "\ntext\n" + tag + "\n", "a.kt": "val x = " + strings.Repeat(`"${`, 1100)} {
+		if _, err := Of(name).Parse(text, Options{Limit: time.Minute}); !errors.Is(err, errTooHard) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+// TestHeredocsThatFillTheScannersBufferParse tries each length around that of the buffer.
+func TestHeredocsThatFillTheScannersBufferParse(t *testing.T) {
+	for length := 1000; length < 1030; length++ {
+		tag := strings.Repeat("A", length)
+		checkParse(t, Of("a.sh"), "cat <<"+tag+"\ntext\n"+tag+"\n")
+		checkParse(t, Of("a.rb"), "x = <<"+tag+"\ntext\n"+tag+"\n")
 	}
 }
 

@@ -1,5 +1,8 @@
 // Parses a file and flattens its tree in one call, since a cgo call for each node costs as much as parsing.
 #include "tree.h"
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,6 +37,7 @@ typedef struct {
   char *next, *limit;
   void *blocks; // linked through their first word
   void *free[CLASSES];
+  jmp_buf escape;
 } Arena;
 
 // Outside parse_flat there is no arena, and the allocator is libc's.
@@ -101,6 +105,27 @@ static void *arena_realloc(void *piece, size_t size) {
 
 void install_allocator(void) { ts_set_allocator(arena_malloc, arena_calloc, arena_realloc, arena_free); }
 
+// Some grammars' scanners abort on text that they did not foresee, such as a long heredoc tag in Ruby or deeply nested
+// strings in Kotlin. These stand in for libc's functions, so that inside parse_flat only that parse fails.
+#ifndef _WIN32
+_Noreturn void abort(void) {
+  if (arena) longjmp(arena->escape, 1);
+  raise(SIGABRT);
+  signal(SIGABRT, SIG_DFL);
+  raise(SIGABRT);
+  _Exit(EXIT_FAILURE);
+}
+
+_Noreturn void __assert_fail(const char *claim, const char *file, unsigned line, const char *function) {
+  if (!arena) fprintf(stderr, "%s:%u: %s: assertion failed: %s\n", file, line, function, claim);
+  abort();
+}
+
+_Noreturn void __assert_rtn(const char *function, const char *file, int line, const char *claim) {
+  __assert_fail(claim, file, line, function);
+}
+#endif
+
 static Tree flatten(TSNode root, const uint16_t *kinds) {
   Tree tree = {malloc(sizeof(Node) * ts_node_descendant_count(root)), 0};
   if (!tree.nodes) abort();
@@ -129,15 +154,21 @@ static Tree flatten(TSNode root, const uint16_t *kinds) {
   }
 }
 
-Tree parse_flat(const void *language, const uint16_t *kinds, const char *text, uint32_t length, uint64_t micros) {
-  Arena own = {0};
-  arena = &own;
+static Tree parse(const void *language, const uint16_t *kinds, const char *text, uint32_t length, uint64_t micros) {
+  if (setjmp(arena->escape)) return (Tree){0};
   void *parser = ts_parser_new();
   ts_parser_set_language(parser, language);
   ts_parser_set_timeout_micros(parser, micros);
   void *parsed = ts_parser_parse_string(parser, NULL, text, length);
   Tree tree = parsed ? flatten(ts_tree_root_node(parsed), kinds) : (Tree){0};
   ts_parser_delete(parser); // A grammar's scanner may hold memory from libc.
+  return tree;
+}
+
+Tree parse_flat(const void *language, const uint16_t *kinds, const char *text, uint32_t length, uint64_t micros) {
+  Arena own = {0};
+  arena = &own;
+  Tree tree = parse(language, kinds, text, length, micros);
   arena = NULL;
   while (own.blocks) {
     void *block = own.blocks;

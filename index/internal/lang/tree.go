@@ -17,7 +17,7 @@ import (
 
 func init() { C.install_allocator() }
 
-var errTimeout = errors.New("took too long to parse")
+var errTooHard = errors.New("the parser ran out of time or gave up")
 
 const errorKind = C.ERROR_KIND
 
@@ -55,7 +55,7 @@ func (t *tree) parse(l *Language, text string, limit time.Duration) error {
 	flat := C.parse_flat(rawLanguage(q.grammar), (*C.uint16_t)(&q.kinds[0]),
 		(*C.char)(unsafe.Pointer(unsafe.StringData(text))), C.uint32_t(len(text)), C.uint64_t(limit.Microseconds()))
 	if flat.nodes == nil {
-		return errTimeout
+		return errTooHard
 	}
 	defer C.free(unsafe.Pointer(flat.nodes))
 	t.text, t.lines = text, append(t.lines[:0], 0)

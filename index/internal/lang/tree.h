@@ -11,7 +11,7 @@ typedef struct {
 } Node;
 
 typedef struct {
-  Node *nodes; // from malloc; NULL when the time ran out
+  Node *nodes; // from malloc; NULL if the time ran out or the grammar gave up
   int32_t count;
 } Tree;
 

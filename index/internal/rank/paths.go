@@ -20,7 +20,8 @@ func (s *search) pathMatch(name string) float32 {
 	return (ofWords+withFolders)/2*(1+ofParts)/2 + wholeName*ofParts*ofParts
 }
 
-var wholeName float32 = 0.25
+// wholeName is what a file gains when all of its name is among the words.
+const wholeName = 0.25
 
 func splitPath(name string) (dir, stem string) {
 	dir, base := path.Split(name)
@@ -52,10 +53,10 @@ func IsTest(name string) bool {
 }
 
 // The factors for the files that people seldom look for.
-var (
-	asidePrior        float32 = 0.4 // tests, examples and the like
-	prosePrior        float32 = 0.5
-	declarationsPrior float32 = 0.7
+const (
+	asidePrior        = 0.4 // tests, examples and the like
+	prosePrior        = 0.5
+	declarationsPrior = 0.7
 )
 
 // prior marks a file down, unless the words ask for its sort.

@@ -3,45 +3,28 @@ package rank
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/agentls/agentls/index/internal/graph"
 	"github.com/agentls/agentls/index/internal/lang"
 )
 
 // The weights of the evidence, beside 1 for a chunk's own BM25.
-var (
-	wholeWeight    float32 = 1.0 // the file's BM25
-	pathWeight     float32 = 1.0 // its path has the words
-	symbolWeight   float32 = 0.5 // a symbol's name has them
-	declaredWeight float32 = 1.0 // the text names the symbol
-	soughtWeight   float32 = 3.0 // the text is the symbol's name
-	usersWeight    float32 = 0.1 // other files use the symbol
-	meaningWeight  float32 = 0.5 // the vectors are close
-	decay          float32 = 0.5 // for the second result from one file; later ones fall more slowly
+const (
+	wholeWeight    = 1.0  // the file's BM25
+	pathWeight     = 1.4  // its path has the words
+	symbolWeight   = 0.5  // a symbol's name has them
+	declaredWeight = 1.0  // the text names the symbol
+	soughtWeight   = 3.0  // the text is the symbol's name
+	usersWeight    = 0.1  // other files use the symbol
+	meaningWeight  = 0.5  // the vectors are close
+	othersWeight   = 0.5  // the next best chunks of its file match too
+	decay          = 0.35 // for the second result from one file; later ones fall more slowly
 )
 
 func (c *candidate) fileScore() float32 {
 	return wholeWeight*c.whole + pathWeight*c.named + meaningWeight*c.meaning
-}
-
-var identifier = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
-
-// identifiers gives the words of a text that are written as code is, or all of them.
-func identifiers(text string, all bool) (names []string) {
-	for _, at := range identifier.FindAllStringIndex(text, maxWords) {
-		name, after := text[at[0]:at[1]], text[at[1]:]
-		code := strings.Contains(name, "_") || strings.ContainsFunc(name[1:], unicode.IsUpper) && strings.ContainsFunc(name, unicode.IsLower) ||
-			at[0] > 0 && (strings.ContainsAny(text[at[0]-1:at[0]], ".:`") || classes[name[0]] == upper) ||
-			strings.HasPrefix(after, "(") || strings.HasPrefix(after, "::") || len(after) > 1 && after[0] == '.' && after[1] != ' '
-		if (all || code) && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 // withDeclarers adds the files that declare a name in the text, which the files that use it much can crowd out.
@@ -70,6 +53,9 @@ func (s *search) overlap(parts []string) (ofWords, ofParts float32) {
 		var best float32
 		for i, part := range parts {
 			likeness := alike(w.stem, part)
+			if part == w.short {
+				likeness = 1
+			}
 			best, matched[i] = max(best, likeness), max(matched[i], likeness)
 		}
 		if !w.compound || best == 1 {
@@ -115,6 +101,10 @@ func (s *search) results(c *candidate) (results []Result) {
 		}
 	}
 	results = best(results, max(10, s.Limit))
+	var others float32
+	for _, r := range results[min(1, len(results)):min(4, len(results))] {
+		others += r.score / 3
+	}
 	for i := range results {
 		r := &results[i]
 		ofWords, ofParts := s.overlap(words(r.Name()))
@@ -123,13 +113,13 @@ func (s *search) results(c *candidate) (results []Result) {
 	results = s.addNamed(f, results)
 	for i := range results {
 		r := &results[i]
-		if r.score = c.prior * (r.score + c.fileScore()); r.Decl().Is(lang.IsTest) && !s.mentions("test") {
+		if r.score = c.prior * (r.score + c.fileScore() + othersWeight*others); r.Decl().Is(lang.IsTest) && !s.mentions("test") {
 			r.score *= asidePrior
 		}
 	}
 	results = best(results, s.Limit)
 	for i := range results {
-		results[i].score *= float32(math.Pow(float64(decay), math.Sqrt(float64(i))))
+		results[i].score *= float32(math.Pow(decay, math.Sqrt(float64(i))))
 	}
 	return results
 }

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/agentls/agentls/index/internal/graph"
 	"github.com/agentls/agentls/index/internal/store"
@@ -34,13 +33,6 @@ type Result struct {
 	graph.Symbol       // with Index 0 for text outside any
 	First, Last  int32 // lines
 	score        float32
-}
-
-// A word is one of a request's.
-type word struct {
-	stem     string
-	compound bool
-	rarity   float32 // among files
 }
 
 // A candidate is a file that matches. Its scores are relative to the best file's.
@@ -83,25 +75,6 @@ func Search(corpus Corpus, g *graph.Graph, request Request) []Result {
 	return results[:min(len(results), s.Limit)]
 }
 
-var stopWords = words(`a an and are as at be by can do does for from how i in into is it its of on or that the this to
-	via was we what when where which who why will with`)
-
-const maxWords = 64
-
-func (s *search) read() {
-	new(splitter).split(s.Text, func(stem []byte, compound bool) {
-		if len(s.words) < maxWords && !s.mentions(string(stem)) {
-			s.words = append(s.words, word{stem: string(stem), compound: compound})
-		}
-	})
-	isStop := func(w word) bool { return slices.Contains(stopWords, w.stem) }
-	if content := slices.DeleteFunc(slices.Clone(s.words), isStop); len(content) > 0 {
-		s.words = content
-	}
-	s.symbol = len(strings.Fields(s.Text)) == 1
-	s.names = identifiers(s.Text, s.symbol)
-}
-
 func rarity(holders, all int) float32 {
 	return float32(math.Log(1 + (float64(all-holders)+0.5)/(float64(holders)+0.5)))
 }
@@ -120,13 +93,19 @@ func (s *search) match(corpus Corpus) (candidates []*candidate) {
 		}
 		return byFile[file]
 	}
-	for i, w := range s.words {
-		holders, inChunks := holdersOf(corpus, w.stem)
-		s.words[i].rarity = rarity(len(holders), files)
-		amongChunks := rarity(min(inChunks, chunks), chunks)
+	score := func(stem string, weight float32) (amongFiles float32) {
+		holders, inChunks := holdersOf(corpus, stem)
+		amongFiles, amongChunks := rarity(len(holders), files), rarity(min(inChunks, chunks), chunks)
 		for _, h := range holders {
 			relative := float32(sizes[h.file].Words) * float32(files) / float32(length)
-			get(h.file).add(h.payload, s.words[i].rarity, amongChunks, relative)
+			get(h.file).add(h.payload, weight*amongFiles, weight*amongChunks, relative)
+		}
+		return amongFiles
+	}
+	for i, w := range s.words {
+		s.words[i].rarity = score(w.stem, w.weight)
+		if w.short != "" && !s.mentions(w.short) {
+			score(w.short, shortWeight)
 		}
 	}
 	for file := range sizes {
