@@ -17,7 +17,9 @@ import (
 
 const (
 	maxFileSize = 1 << 20
-	parseLimit  = 4 * time.Second
+	// maxFiles is the count at which a scan goes no deeper, as when the root is a home folder.
+	maxFiles   = 200_000
+	parseLimit = 4 * time.Second
 	// quickLimit is for Parse, whose caller keeps a user waiting.
 	quickLimit = time.Second
 )
@@ -31,6 +33,8 @@ const (
 	unreadable   = "unreadable"
 	oversized    = "over 1 MiB"
 	minified     = "minified"
+	foreign      = "installed packages or a tool's own files"
+	tooMany      = "deeper than the first 200,000 files"
 	unparsed     = "too hard to parse"
 )
 

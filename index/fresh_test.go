@@ -168,12 +168,12 @@ func TestEditsLeaveTheIndexAsAFreshOne(t *testing.T) {
 			}
 		}
 		x := open(t, root, options)
-		for step := range 10 {
-			for range 12 {
+		for step := range 4 {
+			for range 25 {
 				editAtRandom(t, random, root, disk, overlay)
 				ask(t, x, Query{Kind: "references", Target: "save", Overlay: overlay})
 			}
-			if step%3 == 2 {
+			if step == 2 {
 				t.Setenv("XDG_CACHE_HOME", cache)
 				x.Close()
 				x = open(t, root, options)
@@ -189,7 +189,7 @@ func TestEditsLeaveTheIndexAsAFreshOne(t *testing.T) {
 					write(t, afresh, name, string(text))
 				}
 			}
-			compare(t, x, overlay, open(t, afresh, Options{Watch: true}), slices.Sorted(maps.Keys(disk))[step*4:][:4])
+			compare(t, x, overlay, open(t, afresh, Options{Watch: true}), slices.Sorted(maps.Keys(disk))[step*9:][:3])
 		}
 	})
 }

@@ -101,7 +101,7 @@ func (x *Index) maintain(watch bool) {
 			x.embedder.offer(u.snapshot)
 		}
 		if time.Since(u.saved) > saveEvery {
-			u.save()
+			u.checkpoint()
 		}
 		if timer.Stop(); u.watcher != nil {
 			timer.Reset(catchUp)

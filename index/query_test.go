@@ -17,7 +17,7 @@ func TestHitsDescribeTheirPlace(t *testing.T) {
 	x := open(t, project(t, "a.go", "package a\n\ntype T struct{}\n\nfunc (T) Run(\n\tn int,\n) error {\n\treturn nil\n}\n",
 		"a_test.go", "package a\n\nfunc check() { T{}.Run(1); T{}.Run(2) }\n"), Options{})
 	for kind, want := range map[string]Hit{
-		"definition": {"a.go", 5, 9, 10, "Run", "method", true, "T", "func (T) Run( n int, ) error", false},
+		"definition": {"a.go", 5, 9, 10, "Run", "method", true, "T", "func (T) Run(n int) error", false},
 		"references": {"a_test.go", 3, 3, 20, "Run", "method", true, "T", "func check() { T{}.Run(1); T{}.Run(2) }", true},
 		"callers":    {"a_test.go", 3, 3, 6, "check", "function", true, "", "func check()", true},
 	} {
@@ -53,8 +53,8 @@ func TestSearchRules(t *testing.T) {
 		"how are retries delayed":  "retry.py:1",
 		"the test of retry waits":  "tests/test_retry.py:1",
 		"validating an http token": "auth.py:1",
-		"upload a release":         "notes.md:1",
-		"发布":                       "notes.md:1",
+		"upload a commit":          "notes.md:3",
+		"发布":                       "notes.md:3",
 		"zebra":                    "",
 		"":                         "",
 	} {
@@ -113,9 +113,9 @@ func TestSecretsAreNeverReturned(t *testing.T) {
 
 func TestSkippedFilesAreListed(t *testing.T) {
 	root := project(t, "good.py", "def good(): ...\ndef broken(:\n", "image.py", "\x00", "bundle.js", strings.Repeat("var a=1;", 1000),
-		"huge.py", strings.Repeat("x = 1\n", 200_000))
+		"node_modules/a/a.js", "function good() {}", "huge.py", strings.Repeat("x = 1\n", 200_000))
 	must(t, os.Symlink(".", filepath.Join(root, "loop")))
-	want := []Skipped{{"bundle.js", minified}, {"huge.py", oversized}, {"image.py", notText}, {"loop", symbolicLink}}
+	want := []Skipped{{"bundle.js", minified}, {"huge.py", oversized}, {"image.py", notText}, {"loop", symbolicLink}, {"node_modules", foreign}}
 	if os.Geteuid() > 0 {
 		must(t, os.Mkdir(filepath.Join(root, "shut"), 0))
 		want = append(want, Skipped{"shut", unreadable})
@@ -135,12 +135,16 @@ func TestCyclesAndLongChainsEnd(t *testing.T) {
 	for i := range 500 {
 		fmt.Fprintf(&chain, "v%d = v%d or v%[2]d\n", i+1, i)
 	}
-	x := open(t, project(t,
+	diamonds := "class D0: ...\n"
+	for i := range 60 {
+		diamonds += fmt.Sprintf("class D%d(D%d, D%[2]d, D%[2]d): ...\n", i+1, i)
+	}
+	x := open(t, project(t, "d.py", diamonds+"D60().run()\n",
 		"a.py", "from b import *\nclass A(B):\n    pass\nclass Real:\n    def run(self): ...\nA().run()\nv0 = Real()\n"+chain.String()+"v500.run()\n",
 		"b.py", "from a import *\nclass B(A): ...\n",
 		"c.ts", "export * from './c';\ntype X = Y[] | X; type Y = X;\ninterface G<T> extends G<G<T>> {}\nclass R { run() {} }\nlet x: X, g: G<X>;\nx.run();\ng.run();\n",
 	), Options{})
-	expect(t, x, Query{Kind: "references", Target: "run"}, "a.py:6? a.py:508? c.ts:6? c.ts:7?")
+	expect(t, x, Query{Kind: "references", Target: "run"}, "a.py:6? a.py:508? c.ts:6? c.ts:7? d.py:62?")
 	expect(t, x, Query{Kind: "implementations", Target: "A"}, "B")
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -54,6 +55,10 @@ func (u *updater) scan() (entries []entry, err error) {
 	for level := []string{""}; len(level) > 0 && u.alive.Err() == nil; {
 		files, folders := make([][]entry, len(level)), make([][]string, len(level))
 		inParallel(len(level), func(i int) {
+			if len(entries) > maxFiles {
+				files[i] = []entry{skippedFolder(level[i], tooMany)}
+				return
+			}
 			if u.watcher != nil && !u.watcher.add(level[i]) {
 				unwatched.Store(true)
 			}
@@ -68,17 +73,26 @@ func (u *updater) scan() (entries []entry, err error) {
 	return entries, u.alive.Err()
 }
 
+func skippedFolder(dir, reason string) entry {
+	return entry{File: store.File{Path: strings.TrimSuffix(dir, "/"), Skipped: reason}}
+}
+
+// foreignFolders hold no code of the project's, even where no rule ignores them.
+var foreignFolders = []string{"node_modules", "site-packages", "__pycache__", ".hg", ".svn", ".jj"}
+
 // list takes a folder's path with a final slash, or "" for the root, and gives its subfolders in that form.
 func (u *updater) list(dir string) (files []entry, folders []string) {
 	children, err := os.ReadDir(filepath.Join(u.root, dir))
 	if err != nil && !os.IsNotExist(err) && dir != "" {
-		return []entry{{File: store.File{Path: dir[:len(dir)-1], Skipped: unreadable}}}, nil
+		return []entry{skippedFolder(dir, unreadable)}, nil
 	}
 	for _, child := range children {
 		switch name := dir + child.Name(); {
 		case u.ignores.Match(name, child.IsDir()) || u.excluded.Match(name, child.IsDir()):
+		case child.IsDir() && slices.Contains(foreignFolders, child.Name()):
+			files = append(files, skippedFolder(name, foreign))
 		case child.IsDir():
-			if u.root+"/"+name != filepath.Dir(u.dir) { // The cache may lie in the project.
+			if filepath.Join(u.root, name) != filepath.Dir(filepath.Dir(u.dir)) { // The cache may lie in the project.
 				folders = append(folders, name+"/")
 			}
 		default:

@@ -115,16 +115,16 @@ func (a *answerer) file() (*graph.File, error) {
 	return a.graph.File(name), nil
 }
 
-// definitionsFirst puts tests, prototypes and fields after the rest.
+// definitionsFirst puts tests, examples, prototypes and fields after the rest.
 func definitionsFirst(links []graph.Link) {
 	lesser := func(l graph.Link) bool {
 		return l.Decl().Is(lang.IsPrototype|lang.IsNested) || l.Decl().Kind == lang.Field
 	}
-	tests := map[*graph.File]bool{}
+	priors := map[*graph.File]float32{}
 	for _, l := range links {
-		tests[l.File] = rank.IsTest(l.File.Path)
+		priors[l.File] = rank.Prior(l.File.Path)
 	}
 	slices.SortStableFunc(links, func(a, b graph.Link) int {
-		return cmp.Or(compareBools(tests[a.File], tests[b.File]), compareBools(lesser(a), lesser(b)))
+		return cmp.Or(cmp.Compare(priors[b.File], priors[a.File]), compareBools(lesser(a), lesser(b)))
 	})
 }

@@ -70,6 +70,17 @@ func (u *updater) save() {
 	}
 }
 
+// checkpoint saves a running index, and compacts it if edits have left it mostly old contents.
+func (u *updater) checkpoint() {
+	if !u.unsaved {
+		return
+	}
+	if u.save(); u.store.Wasteful(u.snapshot.files) {
+		u.store.Close() // A query that still reads it will be run again.
+		u.open(u.dir)
+	}
+}
+
 func (u *updater) update() {
 	if u.store.Damaged() {
 		u.store.Close()
@@ -84,8 +95,10 @@ func (u *updater) update() {
 	changed := u.snapshot == nil
 	if whole {
 		u.ignores = workspace.NewIgnores(u.root)
-		entries, err = u.scan()
-		changed = u.forgetAllBut(entries) || changed || u.watcher != nil
+		if entries, err = u.scan(); u.alive.Err() != nil {
+			return
+		}
+		changed = u.forgetAllBut(entries) || changed
 	}
 	if u.reread(entries) || changed {
 		u.snapshot = newSnapshot(u.store, u.sorted(), u.ignores, err)
@@ -119,7 +132,7 @@ func (u *updater) changes() (entries []entry, whole bool) {
 	return entries, false
 }
 
-func (u *updater) forgetAllBut(entries []entry) (any bool) {
+func (u *updater) forgetAllBut(entries []entry) (changed bool) {
 	present := make(map[string]bool, len(entries))
 	for _, e := range entries {
 		present[e.Path] = true

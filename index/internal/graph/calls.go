@@ -37,7 +37,7 @@ func (g *Graph) substitute(v *value, bound bindings, depth int) *value {
 	switch {
 	case v == nil || len(bound) == 0 || v.form == aModule:
 		return v
-	case depth > maxNesting:
+	case depth > maxNesting || !g.step():
 		return nil
 	case v.named() && v.Decl().Kind == lang.TypeParameter:
 		if argument, ok := bound.find(v.Symbol); ok {
@@ -102,7 +102,7 @@ func (g *Graph) result(function *value) *value {
 // callable gives the function or type that calling a value runs.
 func (g *Graph) callable(v *value, depth int) *value {
 	switch {
-	case v == nil || depth > maxNesting:
+	case v == nil || depth > maxNesting || !g.step():
 		return nil
 	case v.form == aFunction || v.form == aType:
 		return v
@@ -174,7 +174,7 @@ func (g *Graph) callBindings(function *value, f *File, list int32, all bool) bin
 // infer binds the free parameters in a wanted type to the matching parts of a given value.
 func (g *Graph) infer(wanted, given *value, free []Symbol, bound *bindings, depth int) {
 	switch {
-	case wanted == nil || depth > maxNesting:
+	case wanted == nil || depth > maxNesting || !g.step():
 	case wanted.named() && slices.Contains(free, wanted.Symbol):
 		if _, done := bound.find(wanted.Symbol); !done {
 			*bound = append(*bound, binding{wanted.Symbol, given})

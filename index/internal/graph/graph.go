@@ -66,12 +66,29 @@ type Graph struct {
 	modules map[[2]string]*module
 	configs map[string]any
 	depth   int
+	steps   int // since depth was last 0
 }
 
 // New gives a Graph that knows nothing yet.
 func New(project Project) *Graph {
 	return &Graph{project: project, files: map[string]*File{}, holding: map[store.Term][]string{},
 		modules: map[[2]string]*module{}, configs: map[string]any{}}
+}
+
+// maxDepth and maxSteps bound the evaluation of one name, far beyond what real code needs.
+const maxDepth, maxSteps = 120, 100_000
+
+// step reports whether evaluation may go on.
+func (g *Graph) step() bool {
+	g.steps++
+	return g.depth < maxDepth && g.steps < maxSteps
+}
+
+// begin renews the budget of steps, unless a question is under way.
+func (g *Graph) begin() {
+	if g.depth == 0 {
+		g.steps = 0
+	}
 }
 
 // A File is one of the project's, or a prelude, whose Path is empty.
@@ -163,8 +180,13 @@ type Symbol struct {
 // Decl gives what the file says of the symbol.
 func (s Symbol) Decl() *lang.Decl { return &s.File.Decls[s.Index] }
 
-// Name is unqualified.
-func (s Symbol) Name() string { return s.File.Text(s.Decl().Name) }
+// Name is unqualified. An extension goes by that of its type.
+func (s Symbol) Name() string {
+	if d := s.Decl(); d.Kind == lang.Extension {
+		return s.File.Head(d.Owner)
+	}
+	return s.File.Text(s.Decl().Name)
+}
 
 // Container names the type that owns the symbol, if one does.
 func (s Symbol) Container() string { return s.File.Container(s.Index) }

@@ -7,7 +7,12 @@ import (
 )
 
 // member looks for a name in a value.
-func (g *Graph) member(v *value, name string) meaning { return g.memberOf(v, name, nil) }
+func (g *Graph) member(v *value, name string) meaning {
+	g.begin()
+	g.depth++
+	defer func() { g.depth-- }()
+	return g.memberOf(v, name, nil)
+}
 
 // memberOf takes the types whose bases led to v, to end cycles.
 func (g *Graph) memberOf(v *value, name string, heirs []Symbol) meaning {
@@ -15,7 +20,7 @@ func (g *Graph) memberOf(v *value, name string, heirs []Symbol) meaning {
 		v = g.instance(v)
 	}
 	switch {
-	case v == nil || len(heirs) > 16:
+	case v == nil || !g.step():
 		return meaning{open: true}
 	case v.form == aModule:
 		return g.moduleMember(v.module, name)
@@ -81,7 +86,7 @@ func (g *Graph) inherited(bases []*value, name string, heirs []Symbol, embedded 
 }
 
 func (g *Graph) extends(heir, ancestor Symbol, depth int) bool {
-	if heir.Index == 0 || ancestor.Index == 0 || depth > 8 {
+	if heir.Index == 0 || ancestor.Index == 0 || depth > 8 || !g.step() {
 		return false
 	}
 	return slices.ContainsFunc(g.bases(&value{Symbol: heir}), func(base *value) bool {

@@ -137,7 +137,7 @@ func (g *Graph) isForeign(m *module) bool {
 
 // fileMember looks for a name among a file's exports. Seen holds the files whose wildcards led here.
 func (g *Graph) fileMember(f *File, name string, seen []*File) meaning {
-	if slices.Contains(seen, f) || len(seen) > 8 || f.language == nil {
+	if slices.Contains(seen, f) || !g.step() || f.language == nil {
 		return meaning{}
 	}
 	symbols := f.named(name, func(d *lang.Decl) bool { return d.Is(lang.IsExport) })

@@ -22,16 +22,13 @@ type meaning struct {
 
 func (m meaning) found() bool { return len(m.symbols) > 0 || m.module != nil }
 
-// maxDepth bounds a chain of evaluation, which real code keeps far shorter.
-const maxDepth = 120
-
 // resolve gives the meaning of a name, with imports followed. A cycle leaves it open.
 func (g *Graph) resolve(f *File, expr int32) meaning {
 	m, known := f.meanings[expr]
 	if known {
 		return m
 	}
-	if g.depth >= maxDepth {
+	if g.begin(); !g.step() {
 		return meaning{open: true}
 	}
 	if f.meanings == nil {

@@ -64,7 +64,7 @@ func (g *Graph) heirs(types []Link) []Link {
 					continue
 				}
 				heir := Symbol{f, int32(d)}
-				if heir.Decl().Kind == lang.Extension && g.owner(heir).Index != 0 {
+				if heir.Decl().Kind == lang.Extension && g.owner(heir).Decl().Listed() {
 					heir = g.owner(heir)
 				}
 				if !seen[heir] && heir.Decl().Kind != lang.Object && !heir.builtin() {
@@ -90,7 +90,7 @@ func (f *File) isBase(d *lang.Decl, use lang.Expr) bool {
 
 // methodSet gives the methods of a Go interface, with those that it embeds.
 func (g *Graph) methodSet(v *value, depth int) []Symbol {
-	if !v.named() || depth > maxNesting {
+	if !v.named() || depth > maxNesting || !g.step() {
 		return nil
 	}
 	methods := slices.DeleteFunc(v.children(lang.Method), func(s Symbol) bool { return v.builtin() && s.Name() != "Error" })

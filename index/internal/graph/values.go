@@ -77,7 +77,7 @@ func each(v *value, f func(*value) *value) *value {
 // eval gives the value of an expression. A cycle leaves it unknown.
 func (g *Graph) eval(f *File, expr int32) *value {
 	v, known := f.values[expr]
-	if known || expr == 0 || g.depth >= maxDepth {
+	if g.begin(); known || expr == 0 || !g.step() {
 		return v
 	}
 	if f.values == nil {
@@ -185,7 +185,7 @@ func (g *Graph) typeOf(s Symbol) *value {
 // instance turns a type into a value of it.
 func (g *Graph) instance(v *value) *value {
 	switch {
-	case v == nil || g.depth >= maxDepth:
+	case v == nil || !g.step():
 		return nil
 	case v.form == aUnion:
 		return each(v, g.instance)

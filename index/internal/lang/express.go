@@ -134,7 +134,8 @@ func (x *extractor) self(n int32) int32 { return x.apply(Self, x.selfOf(x.notes[
 
 func (x *extractor) role(n int32) Role {
 	role := x.captures[x.notes[n].form.at].role
-	if role == AsValue && (x.notes[n].callee || x.notes[n].tag == formSend) {
+	note := &x.notes[n]
+	if role == AsValue && (note.callee || note.tag == formSend || note.tag == formChained && strings.HasPrefix(x.text[x.nodes[n].end:], "(")) {
 		return AsCallee
 	}
 	return role

@@ -61,6 +61,7 @@ type extractor struct {
 	declared []declared           // beside Decls
 	names    map[string]Text
 	texts    []byte
+	work     int
 }
 
 var extractors = sync.Pool{New: func() any { return &extractor{} }}
@@ -122,8 +123,12 @@ func (x *extractor) claimed(root, from int32) bool {
 }
 
 func (x *extractor) record(from, to int32) {
-	for at := from; at < to; at++ {
-		c, r := x.captures[at], rule{at, from, to}
+	var r rule
+	if slices.ContainsFunc(x.captures[from:to], func(c captured) bool { return c.tag >= operandOf }) {
+		r.from, r.to = from, to
+	}
+	for r.at = from; r.at < to; r.at++ {
+		c := x.captures[r.at]
 		switch note := &x.notes[c.node]; {
 		case c.tag == formDef:
 			if note.def.at == 0 && note.tag != formSkip {
@@ -148,7 +153,7 @@ func (x *extractor) record(from, to int32) {
 
 // named gives a def that has no operands its own node as its @name, unless its kind needs none.
 func (x *extractor) named(def captured, r rule) rule {
-	if def.kind.IsFunction() || def.kind.HasMembers() || slices.ContainsFunc(x.captures[r.from:r.to], isOperand) {
+	if def.kind.IsFunction() || def.kind.HasMembers() || r.to != 0 {
 		return r
 	}
 	at := int32(len(x.captures))
@@ -161,8 +166,6 @@ func (x *extractor) named(def captured, r rule) rule {
 
 var ownName, ownValue = parseCapture("name"), parseCapture("value")
 
-func isOperand(c captured) bool { return c.tag >= operandOf }
-
 func (x *extractor) markParts(form captured, r rule) {
 	switch form.tag {
 	case formMember, formSend:
@@ -174,8 +177,14 @@ func (x *extractor) markParts(form captured, r rule) {
 	}
 }
 
+// maxWork ends the quadratic work that one declaration of many thousand names would make.
+const maxWork = 200_000_000
+
 // operands yields the captures of a match that have a tag.
 func (x *extractor) operands(r rule, t tag) iter.Seq[captured] {
+	if x.work += int(r.to - r.from); x.work > maxWork {
+		panic(errTooHard)
+	}
 	return func(yield func(captured) bool) {
 		for _, c := range x.captures[r.from:r.to] {
 			if c.tag == t && !yield(c) {
@@ -212,6 +221,8 @@ func (x *extractor) intern(name string) Text {
 
 const maxSignature = 240
 
+var snugBrackets = strings.NewReplacer("( ", "(", ", )", ")", " )", ")")
+
 // signature gives a declaration's head on one line: from the line of its name to its body.
 func (x *extractor) signature(d *Decl, name int32) string {
 	nameStart, nameEnd := x.span(name)
@@ -228,7 +239,7 @@ func (x *extractor) signature(d *Decl, name int32) string {
 		}
 	}
 	if strings.ContainsAny(text, "\t\n") || strings.Contains(text, "  ") {
-		text = strings.Join(strings.Fields(text), " ")
+		text = snugBrackets.Replace(strings.Join(strings.Fields(text), " "))
 	}
 	return Clip(text)
 }

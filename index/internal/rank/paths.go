@@ -59,6 +59,9 @@ const (
 	declarationsPrior = 0.7
 )
 
+// Prior is how likely a file is, by its path alone, to be one that people look for: 1 at most.
+func Prior(name string) float32 { return new(search).prior(name) }
+
 // prior marks a file down, unless the words ask for its sort.
 func (s *search) prior(name string) float32 {
 	prior := float32(1)
@@ -70,7 +73,7 @@ func (s *search) prior(name string) float32 {
 	}
 	if _, stem := splitPath(name); lang.Of(name) == nil && !s.mentions(append(words(stem), "doc", "document")...) {
 		prior *= prosePrior
-	} else if strings.HasSuffix(name, ".d.ts") || strings.HasSuffix(name, ".pyi") {
+	} else if strings.HasSuffix(stem, ".d") || strings.HasSuffix(name, ".pyi") {
 		prior *= declarationsPrior
 	}
 	return prior

@@ -168,3 +168,23 @@ func (s *search) importance(symbol graph.Symbol) float32 {
 	}
 	return weight * (1 + usersWeight*float32(math.Log1p(float64(s.graph.Users(name)))))
 }
+
+// BestLine gives the first of a result's lines in its file's text that has the most of the sought words.
+func BestLine(text string, r Result, sought string) (best int, line string) {
+	s := &search{Request: Request{Text: sought}}
+	s.read()
+	best, most, number := int(r.First), -1, 0
+	for each := range strings.Lines(text) {
+		if number++; number > int(r.Last) {
+			break
+		} else if number < int(r.First) {
+			continue
+		}
+		stems := words(each)
+		slices.Sort(stems)
+		if count := len(slices.DeleteFunc(slices.Compact(stems), func(stem string) bool { return !s.mentions(stem) })); count > most {
+			best, line, most = number, each, count
+		}
+	}
+	return best, strings.Clone(lang.Clip(line))
+}

@@ -99,12 +99,13 @@ func replaceFile(path string, data []byte) error {
 	return os.Rename(temporary.Name(), path)
 }
 
-// wasteful reports whether most of the pack is contents that no file has any more.
-func (s *Store) wasteful(files []File) bool {
+// Wasteful reports whether most of the pack is contents that no file has any more. Open then compacts it.
+func (s *Store) Wasteful(files []File) bool {
 	live := int64(0)
 	for _, f := range files {
 		if f.Skipped == "" {
-			live += int64(s.docs[f.Doc].Facts.Size) + 2*int64(s.docs[f.Doc].Terms.Size)
+			d := s.doc(f.Doc)
+			live += int64(d.Facts.Size) + 3*int64(d.Terms.Size)
 		}
 	}
 	return len(files) > 0 && s.pack.size() > 2*live+8<<20

@@ -74,9 +74,14 @@ func (p *pack) lasting() bool {
 	return err == nil && os.SameFile(opened, named)
 }
 
-func (p *pack) size() int64 {
+func (p *pack) size() (size int64) {
 	if info, err := p.file.Stat(); err == nil {
-		return info.Size()
+		size = info.Size()
 	}
-	return 0
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, data := range p.memory {
+		size += int64(len(data))
+	}
+	return size
 }

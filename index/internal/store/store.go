@@ -76,7 +76,7 @@ func Open(dir, version string) (*Store, []File) {
 		s.Close()
 		return open(dir, version), nil
 	}
-	if s.wasteful(files) {
+	if s.Wasteful(files) {
 		return s.compact(files)
 	}
 	for id := s.sealedDocs; id < len(s.docs); id++ {
