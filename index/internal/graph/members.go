@@ -148,13 +148,13 @@ func sameType(a, b Symbol) bool {
 	if a.Decl().Name == 0 || a.Name() != b.Name() || a.Container() != b.Container() || (a.Decl().Flags|b.Decl().Flags)&lang.IsNested != 0 {
 		return false
 	}
-	switch l := a.File.language; {
-	case l.Modules == lang.GoModules:
+	switch a.File.language.Modules {
+	case lang.GoModules:
 		return a.File.dir() == b.File.dir() && a.File.packageName() == b.File.packageName()
-	case l.Modules == lang.Namespaces:
+	case lang.Namespaces:
 		return a.File.packageName() == b.File.packageName()
 	default:
-		return a.File == b.File || l.Global
+		return a.File == b.File || a.File.language.Global
 	}
 }
 
