@@ -75,6 +75,9 @@ func (s *Seen) All() map[string]string {
 func (e *Env) Locate(written string) (string, error) {
 	name, err := e.Stage.Locate(strings.TrimSpace(written))
 	if err != nil {
+		if meant := namesakes(e.files("."), written); len(meant) > 0 { // Small models invent absolute paths.
+			err = fmt.Errorf("%w, such as %s", err, meant[0])
+		}
 		return "", err
 	}
 	inGit := strings.Contains("/"+strings.ToLower(name)+"/", "/.git/") // Its config can hold tokens.

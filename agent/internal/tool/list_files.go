@@ -81,11 +81,12 @@ func (e *Env) notFound(name string) error {
 	if len(files) == 0 {
 		return fmt.Errorf("%s does not exist, and the project has no files yet", name)
 	}
-	namesakes := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		return !strings.EqualFold(path.Base(file), path.Base(name))
-	})
-	if len(namesakes) > 0 {
-		files = namesakes
+	if meant := namesakes(files, name); len(meant) > 0 {
+		files = meant
 	}
 	return fmt.Errorf("%s does not exist; the nearest name is %s, and list_files shows all", name, config.Nearest(name, files[:min(len(files), 5000)]))
+}
+
+func namesakes(files []string, name string) []string {
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !strings.EqualFold(path.Base(file), path.Base(name)) })
 }

@@ -136,10 +136,10 @@ func missed(lines, wanted []string, hasNew bool) error {
 		wantedWords[j] = word.FindAllString(line, 50)
 	}
 	for i, line := range lines {
-		for j, words := range wantedWords {
+		for j, words := range wantedWords[:min(len(wanted), i+1)] {
 			for _, w := range words {
 				if strings.Contains(line, w) {
-					scores[max(0, i-j)] += len(w)
+					scores[i-j] += len(w)
 				}
 			}
 		}

@@ -1,0 +1,130 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/agentls/agentls/internal/model"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+// setUp writes the user's file and the project's, and gives the project's root.
+func setUp(t *testing.T, user string, project map[string]string) string {
+	root := t.TempDir()
+	for _, variable := range []string{"XDG_CONFIG_HOME", "XDG_STATE_HOME"} {
+		t.Setenv(variable, t.TempDir())
+	}
+	for key := range environment() {
+		t.Setenv("AGENTLS_"+strings.ToUpper(key), "")
+	}
+	_ = os.MkdirAll(filepath.Dir(UserFile()), 0o700)
+	_ = os.WriteFile(UserFile(), []byte(user), 0o600)
+	for name, text := range project {
+		_ = os.WriteFile(filepath.Join(root, name), []byte(text), 0o600)
+	}
+	return root
+}
+
+func load(t *testing.T, root string, own Table) Settings {
+	t.Helper()
+	settings, err := Load(root, own)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return settings
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	const clean = "provider = \"ollama\"\nmodel = \"café\"\n[roles]\nchat = \"small\"\n"
+	want := load(t, setUp(t, clean, nil), nil)
+	for _, text := range []string{
+		"\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), string(workspace.Encode(clean, []byte("\xff\xfe"))),
+		"Provider = \"Ollama\"\nMODEL = \"café\"\n[Roles]\nChat = {model = \"small\"}",
+	} {
+		if got := load(t, setUp(t, text, nil), nil); !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gives %+v", text, got)
+		}
+	}
+}
+
+func TestFaultsNameTheirCause(t *testing.T) {
+	for text, want := range map[string]string{
+		`base-url = "http://x"`:              `unknown setting "base-url"; did you mean "base_url"`,
+		"[roles.code]\nmodle = \"x\"":        `unknown setting "roles.code.modle"; did you mean "model"`,
+		`provider = "olama"`:                 `did you mean "ollama"`,
+		`max_steps = "9"`:                    "max_steps must be a whole number",
+		`max_steps = 0`:                      "max_steps must be a whole number above 0",
+		`allow = "ls"`:                       "allow must be a list of strings",
+		`base_url = "localhost:8080"`:        "starts with http://",
+		"model = \"a\"\nModel = \"b\"":       "set twice",
+		"\nmodel = unquoted":                 "config.toml:2: ",
+		"model = \"caf\xe9\"":                "UTF-8",
+		"profile = \"wrk\"\n[profiles.work]": `did you mean "work"`,
+	} {
+		if _, err := Load(setUp(t, text, nil), nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestAKeyStaysWithItsEndpoint(t *testing.T) {
+	root := setUp(t, `
+provider = "openai"
+model = "big"
+api_key = "secret"
+roles = {chat = "small", code = {provider = "groq"}, plan = {base_url = "http://other"}}
+profiles.home = {provider = "ollama"}
+`, nil)
+	settings := load(t, root, nil)
+	for got, want := range map[*model.Endpoint]model.Endpoint{
+		settings.Roles.Chat: {Provider: "openai", Model: "small", APIKey: "secret"},
+		settings.Roles.Code: {Provider: "groq"},
+		settings.Roles.Plan: {BaseURL: "http://other"},
+		new(load(t, root, Table{"provider": "mistral"}).Endpoint):           {Provider: "mistral"},
+		new(load(t, root, Table{"profile": "home", "model": "m"}).Endpoint): {Provider: "ollama", Model: "m"},
+	} {
+		if !reflect.DeepEqual(*got, want) {
+			t.Errorf("got %+v, want %+v", *got, want)
+		}
+	}
+}
+
+func TestTrust(t *testing.T) {
+	t.Setenv("TOKEN", "t0")
+	root := setUp(t, "exclude = [\"mine\"]\noffline = true", map[string]string{
+		ProjectFile: "max_steps = 7\noffline = false\ncheck = \"make\"\nexclude = [\"theirs\", \"!mine\"]",
+		MCPFile:     `{"mcpServers": {"db": {"type": "stdio", "command": "db", "args": ["${TOKEN}", "${UNSET:-d}", "${UNSET}"]}}}`,
+	})
+	got := load(t, root, nil)
+	if got.MaxSteps != 7 || !got.Offline || got.Check != "" || got.MCP != nil || strings.Join(got.Exclude, " ") != "mine theirs" || !got.Untrusted {
+		t.Errorf("untrusted: %+v", got)
+	}
+	if err := Trust(root); err != nil {
+		t.Fatal(err)
+	}
+	if got = load(t, root, nil); got.Check != "make" || strings.Join(got.MCP["db"].Args, " ") != "t0 d ${UNSET}" || got.Warnings != nil {
+		t.Errorf("trusted: %+v", got)
+	}
+}
+
+func TestSaveModelKeepsTheRestOfTheFile(t *testing.T) {
+	for _, c := range []struct{ role, before, after string }{
+		{"", "", "model = \"new\"\n"},
+		{"", "# \"old\"\r\nmodel = 'old' # why\r\n", "# \"old\"\r\nmodel = \"new\" # why\r\n"},
+		{"", "\ufeff[roles]\nchat = \"a\"", "\ufeffmodel = \"new\"\n[roles]\nchat = \"a\"\n"},
+		{"code", "model = \"old\"\n[roles]\ncode = \"old\"\n", "model = \"old\"\n[roles]\ncode = \"new\"\n"},
+		{"code", "[roles] # mine\nchat = \"a\"\n", "[roles] # mine\ncode = \"new\"\nchat = \"a\"\n"},
+		{"code", "[roles.code]\nprovider = \"groq\"\n", "[roles.code]\nmodel = \"new\"\nprovider = \"groq\"\n"},
+		{"code", "roles = {chat = \"a\"}\n", "roles = { code = \"new\",chat = \"a\"}\n"},
+		{"code", "roles.chat = \"a\"\n", "roles.code = \"new\"\nroles.chat = \"a\"\n"},
+	} {
+		setUp(t, c.before, nil)
+		_, err := SaveModel(c.role, "new")
+		if got, _ := os.ReadFile(UserFile()); string(got) != c.after || err != nil {
+			t.Errorf("%q became %q (%v), want %q", c.before, got, err, c.after)
+		}
+	}
+}

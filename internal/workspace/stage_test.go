@@ -1,0 +1,249 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/agentls/agentls/internal/diff"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newStage(t testing.TB, files map[string]string) *Stage {
+	root := Canonical(t.TempDir())
+	for name, text := range files {
+		must(t, os.WriteFile(filepath.Join(root, name), []byte(text), 0o644))
+	}
+	return NewStage(Project{Root: root})
+}
+
+func set(s *Stage, name, text string) error {
+	return s.Update(name, func(string, bool) (string, error) { return text, nil })
+}
+
+func disk(s *Stage) map[string]string {
+	files := map[string]string{}
+	Walk(s.Root, ".", NewExclusions(nil), func(name string) {
+		raw, _ := os.ReadFile(s.OnDisk(name))
+		files[name] = string(raw)
+	})
+	return files
+}
+
+func numberedLines(count int) string {
+	var text strings.Builder
+	for i := range count {
+		fmt.Fprintf(&text, "line %d\n", i)
+	}
+	return text.String()
+}
+
+// TestNothingTypedIsLost interleaves typing, agent edits, accepts, rejects and undo. The agent leaves alone
+// the typing that it can see, so every piece of it must survive.
+func TestNothingTypedIsLost(t *testing.T) {
+	stage := newStage(t, nil)
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		buffer, typed := strings.Repeat("}\n\n", 3)+numberedLines(20), []string{}
+		stage = NewStage(Project{stage.Root, func() map[string]string { return map[string]string{"f": buffer} }})
+		typeSomething := func() {
+			at := r.IntN(len(buffer))
+			for buffer[at] != '\n' && at > 0 {
+				at--
+			}
+			typed = append(typed, fmt.Sprintf("<%d>", len(typed)))
+			buffer = buffer[:at] + strings.Repeat("\n", r.IntN(2)) + typed[len(typed)-1] + buffer[at:]
+		}
+		apply := func(c Change) error {
+			if r.IntN(4) == 0 {
+				typeSomething()
+			}
+			if c.Before != buffer {
+				return ErrMovedOn
+			}
+			if buffer = c.After; r.IntN(4) == 0 {
+				typeSomething()
+				stage.Hunks()
+			}
+			return nil
+		}
+		meanings := map[string]string{}
+		for step := range 40 {
+			var some []string
+			for _, h := range stage.Hunks() {
+				if _, meaning := h.Texts(); h.Undecided() {
+					if old, known := meanings[h.ID]; known && old != meaning {
+						t.Fatalf("seed %d: %s meant %q and now means %q", seed, h.ID, old, meaning)
+					}
+					meanings[h.ID] = meaning
+				}
+				if r.IntN(2) == 0 {
+					some = append(some, h.ID)
+				}
+			}
+			switch r.IntN(8) {
+			case 0, 1:
+				typeSomething()
+			case 2:
+				_ = stage.Accept(some, apply)
+			case 3:
+				must(t, stage.Reject(some))
+			case 4:
+				_ = stage.Undo(apply)
+			default:
+				want := ""
+				must(t, stage.Update("f", func(text string, _ bool) (string, error) {
+					lines := diff.Lines(text)
+					start := r.IntN(len(lines))
+					end := min(len(lines)-1, start+r.IntN(3))
+					if strings.Contains(strings.Join(lines[start:end], ""), "<") {
+						end = start
+					}
+					want = strings.Join(slices.Replace(lines, start, end, slices.Repeat([]string{fmt.Sprintln("agent", step)}, r.IntN(3))...), "")
+					return want, nil
+				}))
+				if got, _ := stage.Read("f"); got != want {
+					t.Fatalf("seed %d: staged %q, read %q", seed, want, got)
+				}
+			}
+			staged, _ := stage.Read("f")
+			for _, piece := range typed {
+				if strings.Count(buffer, piece) != 1 || strings.Count(staged, piece) != 1 {
+					t.Fatalf("seed %d, step %d: %s is not there once\nbuffer %q\nstaged %q", seed, step, piece, buffer, staged)
+				}
+			}
+		}
+	}
+}
+
+// TestFileOperationsMatchAPlainMap checks the stage, its diff, its accept and its undo against the obvious model.
+func TestFileOperationsMatchAPlainMap(t *testing.T) {
+	names := []string{"a", "b", "c", "d"}
+	for seed := range uint64(150) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		before := map[string]string{"a": "1\n2\n", "b": "3\n"}
+		stage, want := newStage(t, before), maps.Clone(before)
+		var story []string
+		for step := range 6 {
+			from, to, verb := names[r.IntN(4)], names[r.IntN(4)], r.IntN(3)
+			story = append(story, fmt.Sprint([]string{"write", "delete", "move"}[verb], " ", from, " ", to))
+			_, exists := want[from]
+			_, taken := want[to]
+			switch {
+			case verb == 0:
+				want[from] += fmt.Sprintln("step", step)
+				must(t, set(stage, from, want[from]))
+			case verb == 1 && exists:
+				delete(want, from)
+				must(t, stage.Delete(from))
+			case verb == 2 && exists && !taken:
+				want[to] = want[from]
+				delete(want, from)
+				must(t, stage.Move(from, to))
+			case verb == 2 && stage.Move(from, to) == nil:
+				t.Fatalf("%v: the move should fail", story)
+			}
+		}
+		for _, name := range names {
+			text, err := stage.Read(name)
+			if _, exists := want[name]; text != want[name] || exists == errors.Is(err, fs.ErrNotExist) {
+				t.Fatalf("%v: %s is %q (%v), want %q", story, name, text, err, want[name])
+			}
+		}
+		patch := stage.Diff()
+		if patch == "" {
+			continue
+		}
+		expect := func(after string, files map[string]string) {
+			if got := disk(stage); !maps.Equal(got, files) {
+				t.Fatalf("%v: after %s: %q, want %q", story, after, got, files)
+			}
+		}
+		must(t, stage.Accept(nil, stage.Save))
+		expect("accept", want)
+		must(t, stage.Undo(stage.Save))
+		expect("undo", before)
+		gitApply(t, stage.Root, patch)
+		expect("git apply", want)
+	}
+}
+
+func gitApply(t *testing.T, dir, patch string) {
+	git := exec.Command("git", "apply")
+	git.Dir, git.Stdin = dir, strings.NewReader(patch)
+	if out, err := git.CombinedOutput(); err != nil {
+		t.Fatalf("%s\n%s", out, patch)
+	}
+}
+
+func TestDiffOfAFileWithABOM(t *testing.T) {
+	for _, after := range []string{"x\nb\nc\n", "x\na\nb\nc\n", "b\nc\n", "x\na\ny\nc\n", "a\nb\nx\n", ""} {
+		stage := newStage(t, map[string]string{"f": "\ufeffa\nb\nc\n"})
+		must(t, set(stage, "f", after))
+		gitApply(t, stage.Root, stage.Diff())
+		if got := disk(stage)["f"]; got != "\ufeff"+after {
+			t.Errorf("got %q, want %q", got, "\ufeff"+after)
+		}
+	}
+}
+
+func TestAFailedAcceptSaysWhichFileAndKeepsItsHunk(t *testing.T) {
+	stage := newStage(t, map[string]string{"a": "1\n"})
+	must(t, errors.Join(set(stage, "a", "2\n"), set(stage, "dir/b", "2\n")))
+	err := stage.Accept(nil, func(c Change) error {
+		_ = os.WriteFile(stage.OnDisk("dir"), nil, 0o644) // Now no such folder can be made.
+		defer os.Remove(stage.OnDisk("dir"))
+		return stage.Save(c)
+	})
+	if hunks := stage.Hunks(); err == nil || !strings.Contains(err.Error(), "dir/b") || hunks[0].State != Accepted || hunks[1].State != Pending {
+		t.Errorf("got %v and %v", err, hunks)
+	}
+}
+
+func TestSaveFollowsNoLinkThatAppearedLater(t *testing.T) {
+	stage, outside := newStage(t, nil), t.TempDir()
+	must(t, set(stage, "dir/new", "x"))
+	must(t, os.Symlink(outside, stage.OnDisk("dir")))
+	if err := stage.Accept(nil, stage.Save); err == nil {
+		t.Error("it wrote outside the project")
+	}
+}
+
+// BenchmarkRebase follows a keystroke with 50 hunks on a file of 10,000 lines, beside git merge-file.
+func BenchmarkRebase(b *testing.B) {
+	base := numberedLines(10_000)
+	buffer, ours := base, base
+	for i := range 50 {
+		ours = strings.Replace(ours, fmt.Sprintf("line %d\n", i*200+100), "changed\n", 1)
+	}
+	stage := newStage(b, map[string]string{"base": base, "ours": ours, "theirs": "typed\n" + base + "typed\n"})
+	stage.Buffers = func() map[string]string { return map[string]string{"f": buffer} }
+	must(b, set(stage, "f", ours))
+	b.Run("agentls", func(b *testing.B) {
+		for i := 0; b.Loop(); i++ {
+			buffer = fmt.Sprint("typed ", i, "\n", base, "typed ", i, "\n")
+			if hunks := stage.Hunks(); len(hunks) != 50 || hunks[49].State != Pending {
+				b.Fatal("the hunks did not follow")
+			}
+		}
+	})
+	b.Run("git", func(b *testing.B) {
+		for b.Loop() {
+			must(b, exec.Command("git", "-C", stage.Root, "merge-file", "-p", "ours", "base", "theirs").Run())
+		}
+	})
+}
