@@ -14,7 +14,7 @@ func (t *task) brief(ctx context.Context, r Request, news string) model.Message 
 	if t.env.Index != nil {
 		message = brief.Gather(ctx, t.env, brief.Request{
 			Prompt: r.Prompt, Path: r.Path, Line: r.Line, Selection: r.Selection, Diagnostics: r.Diagnostics,
-			Opening: len(t.thread.Messages) == 0,
+			Opening: len(t.thread.Messages) == 0, NoTools: t.toolless,
 		})
 	}
 	if message.Text = strings.TrimSpace(news + "\n" + message.Text); message.Text != "" {
@@ -22,6 +22,8 @@ func (t *task) brief(ctx context.Context, r Request, news string) model.Message 
 	}
 	message.Text += r.Prompt
 	switch {
+	case t.editsByBlocks():
+		message.Text += blockRequest
 	case t.route != "plan" || t.find("plan").Run == nil:
 	case t.env.ReadOnly:
 		message.Text += "\n\nChange nothing yet. Read what you need, then set out the steps with the plan tool."

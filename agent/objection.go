@@ -14,6 +14,11 @@ import (
 // object gives the reason, in words for the model, why a reply with no call does not end the task yet.
 // Each reason counts a bounded number of times.
 func (t *task) object(ctx context.Context, reply model.Reply) (string, error) {
+	if t.editsByBlocks() && reply.Text != "" {
+		if trouble := t.stageBlocks(ctx, reply.Text); trouble != "" && t.may("code block", 1) {
+			return trouble, nil
+		}
+	}
 	stage := t.session.stage.Fingerprint()
 	switch {
 	case reply.Text == "" && t.may("empty", 2):
@@ -36,7 +41,7 @@ func (t *task) may(objection string, limit int) bool {
 
 // showsUnmadeEdit reports whether a reply shows code, though a change was asked for in files that the model has seen.
 func (t *task) showsUnmadeEdit(text string) bool {
-	return t.route == "code" && strings.Contains(text, "```") && len(t.env.Seen.All()) > 0
+	return t.route == "code" && !t.toolless && strings.Contains(text, "```") && len(t.env.Seen.All()) > 0
 }
 
 const checkRetries = 3

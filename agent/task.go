@@ -33,6 +33,7 @@ type task struct {
 	prompt   string
 	system   string
 	tools    []tool.Tool
+	toolless bool
 	thread   history.Thread
 
 	began    uint64 // the stage's fingerprint at the start
@@ -90,7 +91,9 @@ func (t *task) prepare(ctx context.Context, request Request) (err error) {
 	mode, by := cmp.Or(request.Mode, s.current().Chosen, "auto"), "mode"
 	if t.route = mode; mode == "auto" {
 		verdict := s.agent.models.route(ctx, t.settings, request.Prompt, t.trace("router"))
-		t.route, by = string(verdict.Route), verdict.By
+		if t.route, by = string(verdict.Route), verdict.By; by == "default" && s.current().Mode == "code" {
+			t.route, by = "code", "the last task" // As for "yes, go on".
+		}
 	}
 	t.client, err = s.agent.models.connect(ctx, t.settings.For(t.route), t.settings.Offline, builtin.Options{
 		Confirm:  t.user.confirm,
@@ -108,7 +111,10 @@ func (t *task) prepare(ctx context.Context, request Request) (err error) {
 	}
 	t.env = t.newEnv()
 	t.env.Vision, t.env.ReadOnly = info.Images, mode == "chat" || mode == "plan"
-	return t.equip(ctx, request)
+	if err = t.equip(ctx, request); t.wantsNoTools() {
+		t.dropTools()
+	}
+	return err
 }
 
 func (t *task) newEnv() *tool.Env {

@@ -36,7 +36,7 @@ func addSettingFlags(into *pflag.FlagSet) {
 	flags.String("api-key", "", "the key; AGENTLS_API_KEY keeps it out of the process list")
 	flags.Int("context-window", 0, "the model's window in tokens (default: discovered, else 16384)")
 	flags.String("tool-mode", "", "how tools are called: auto, native or text")
-	flags.String("tools", "", "which tools are offered: auto, core or all")
+	flags.String("tools", "", "which tools are offered: auto, none, core or all")
 	flags.Int("max-steps", 0, "model requests for one task (default 50)")
 	flags.Int("max-tokens", 0, "tokens for one task, in and out (default: no limit)")
 	flags.StringArray("allow", nil, "a command prefix that runs unasked; repeatable")

@@ -12,7 +12,7 @@ import (
 // Settings are the keys of every source. The tag oneof lists a key's valid values.
 type Settings struct {
 	model.Endpoint
-	Tools          string              `json:"tools" oneof:"auto core all"`
+	Tools          string              `json:"tools" oneof:"auto none core all"`
 	MaxSteps       int                 `json:"max_steps"`
 	MaxTokens      int                 `json:"max_tokens"`
 	Allow          []string            `json:"allow"`

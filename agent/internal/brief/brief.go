@@ -21,6 +21,7 @@ type Request struct {
 	Selection    string
 	Diagnostics  []string
 	Opening      bool // the first of its conversation
+	NoTools      bool // the model cannot look further by itself
 }
 
 const (
@@ -45,8 +46,8 @@ func Gather(ctx context.Context, env *tool.Env, r Request) model.Message {
 	g := &gatherer{Env: env, ctx: ctx, message: model.Message{Role: model.User}, left: min(ownBudget, env.Budget/2)}
 	g.mentions(r.Prompt)
 	placed := g.place(r)
-	if r.Opening {
-		g.search(r.Prompt, !placed && g.message.Text == "")
+	if r.Opening || r.NoTools {
+		g.search(r.Prompt, !placed && g.message.Text == "", r.NoTools)
 	}
 	return g.message
 }
@@ -64,6 +65,9 @@ func (g *gatherer) query(kind, target string, limit int) []index.Hit {
 func (g *gatherer) show(name string, first, last, budget int) error {
 	result, err := g.Read(name, first, last, budget)
 	if err == nil {
+		if g.message.Text == "" {
+			g.Primary, _ = g.Locate(name)
+		}
 		g.add(result.Text)
 		g.message.Images = append(g.message.Images, result.Images...)
 	}
@@ -170,11 +174,22 @@ func (g *gatherer) list(heading string, hits []index.Hit, limit int) {
 }
 
 // search lists the best hits. With nothing else to go on, the best one that is no test is shown too.
-func (g *gatherer) search(prompt string, withCode bool) {
-	hits := g.query("search", fmt.Sprintf("%.500s", prompt), 8)
-	if best := slices.IndexFunc(hits, func(h index.Hit) bool { return !h.Test }); withCode && best >= 0 && !g.showIfSmall(hits[best].Path) {
-		_ = g.show(hits[best].Path, hits[best].Line, min(hits[best].EndLine, hits[best].Line+40), smallFile)
-		g.listed = append(g.listed, hits[best])
+// A model with no tools cannot follow a listing, so it gets the code of the best two instead.
+func (g *gatherer) search(prompt string, withCode, noTools bool) {
+	hits, wanted := g.query("search", fmt.Sprintf("%.500s", prompt), 8), 1
+	if noTools {
+		wanted = 2
 	}
-	g.list("Possibly related:", hits, 5)
+	for _, hit := range hits {
+		if !withCode || hit.Test || wanted == 0 {
+			continue
+		}
+		if wanted--; !g.showIfSmall(hit.Path) && g.left > 0 {
+			_ = g.show(hit.Path, hit.Line, hit.EndLine, smallFile)
+			g.listed = append(g.listed, hit)
+		}
+	}
+	if !noTools {
+		g.list("Possibly related:", hits, 5)
+	}
 }

@@ -23,9 +23,10 @@ type Env struct {
 	Excluded workspace.Exclusions
 	Seen     *Seen
 	User     User
-	Budget   int  // bytes for one result
-	Vision   bool // whether the model takes images
-	ReadOnly bool // the mode changes no files
+	Primary  string // the file that the request is most about
+	Budget   int    // bytes for one result
+	Vision   bool   // whether the model takes images
+	ReadOnly bool   // the mode changes no files
 }
 
 // User is whoever started the task.

@@ -80,50 +80,6 @@ func innerLines(text string) []string {
 	return lines
 }
 
-func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
-
-// reindent gives new lines the file's indentation, learning it from how the model's old lines differ from
-// those found. A line that the model only repeats stays as it was.
-func reindent(new, old, found []string) []string {
-	out := make([]string, len(new))
-	for i, line := range new {
-		if same := slices.Index(old, line); same >= 0 {
-			if i < len(old) && old[i] == line {
-				same = i
-			}
-			line = strings.TrimSuffix(found[same], "\n")
-		} else if !sameWords(line, "") {
-			line = fileIndent(indentOf(line), old, found) + strings.TrimLeft(line, " \t")
-		}
-		out[i] = line + "\n"
-	}
-	if len(out) > 0 && !strings.HasSuffix(found[len(found)-1], "\n") {
-		out[len(out)-1] = strings.TrimSuffix(out[len(out)-1], "\n")
-	}
-	return out
-}
-
-// fileIndent translates an indentation by way of the old line whose own is nearest to it.
-func fileIndent(indent string, old, found []string) string {
-	const tab = "    "
-	width := func(line string) int { return len(strings.ReplaceAll(indentOf(line), "\t", tab)) }
-	distance := func(i int) int { return max(width(old[i])-width(indent), width(indent)-width(old[i])) }
-	nearest := 0
-	for i, line := range old {
-		if !sameWords(line, "") && distance(i) < distance(nearest) {
-			nearest = i
-		}
-	}
-	if distance(nearest) == 0 {
-		return indentOf(found[nearest])
-	}
-	columns := max(0, width(found[nearest])+width(indent)-width(old[nearest]))
-	if slices.ContainsFunc(found, func(line string) bool { return strings.HasPrefix(line, "\t") }) {
-		return strings.Repeat("\t", (columns+len(tab)/2)/len(tab))
-	}
-	return strings.Repeat(" ", columns)
-}
-
 var word = regexp.MustCompile(`[\pL\pN_]+|\S`)
 
 // missed shows the real lines that share the most words with the wanted ones.

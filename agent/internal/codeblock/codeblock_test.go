@@ -1,0 +1,52 @@
+package codeblock
+
+import (
+	"maps"
+	"strings"
+	"testing"
+)
+
+type files = map[string]string
+
+func TestRewrites(t *testing.T) {
+	const (
+		goFile = "package a\n\n// Add sums.\nfunc Add(a, b int) int {\n\treturn a - b\n}\n\nfunc Keep() {}\n"
+		pyFile = "class Bag:\n    def size(self):\n        return 0\n\n    def keep(self):\n        pass\n"
+		tsFile = "export class Bag {\n  size(): number {\n    return 0;\n  }\n}"
+	)
+	shown := files{"a.go": goFile, "pkg/bag.py": pyFile, "bag.ts": tsFile, "notes.txt": "one\ntwo\nthree\n"}
+	edited := func(name string, pairs ...string) files {
+		return files{name: strings.NewReplacer(pairs...).Replace(shown[name])}
+	}
+	for name, c := range map[string]struct {
+		reply string
+		want  files
+	}{
+		"a function, with spaces and a reworded comment": {
+			"Sure.\n~go\n// Add subtracts.\nfunc Add(a, b int) int {\n    if a == 0 {\n        return b\n    }\n    return a + b\n}\n~\nUse it:\n~go\nfunc demo() { Add(1, 2) }\n~",
+			edited("a.go", "\treturn a - b", "\tif a == 0 {\n\t\treturn b\n\t}\n\treturn a + b")},
+		"only its comment": {
+			"~go\n// Add gives a plus b.\nfunc Add(a, b int) int {\n    return a - b\n}\n~", edited("a.go", "sums", "gives a plus b")},
+		"a file with an import and an example": {
+			"~go\npackage main\n\nimport (\n    \"math\"\n)\n\nfunc Add(a, b int) int {\n    return math.MaxInt\n}\n\nfunc main() {}\n~",
+			edited("a.go", "a - b", "math.MaxInt", "package a\n", "package a\n\nimport \"math\"\n")},
+		"a new function": {
+			"~go\nfunc Neg(a int) int {\n    return -a\n}\n~", files{"a.go": goFile + "\nfunc Neg(a int) int {\n\treturn -a\n}\n"}},
+		"a method without its class": {
+			"~python\ndef size(self):\n    if self.n:\n        return 1\n    return 0\n~",
+			edited("pkg/bag.py", "        return 0", "        if self.n:\n            return 1\n        return 0")},
+		"part of a class, with a new method": {
+			"~\nclass Bag:\n    def size(self):\n        return 1\n    def add(self):\n        pass\n~",
+			files{"pkg/bag.py": strings.Replace(pyFile, "0", "1", 1) + "\n    def add(self):\n        pass\n"}},
+		"a TypeScript method": {"~ts\nsize(): number {\n  return 1;\n}\n~", edited("bag.ts", "0", "1")},
+		"a copy of a text":    {"~\none\n2\nthree\n~", files{"notes.txt": "one\n2\nthree\n"}},
+		"a new file":          {"**lib/new.py**\n~\nx = 1\n~", files{"lib/new.py": "x = 1\n"}},
+		"a fragment":          {"~go\nreturn a + b\n~", files{}},
+		"broken code":         {"~go\nfunc Add(a, b int) int {\n    return (a +\n}\n~", files{}},
+		"a block cut off":     {"~go\nfunc Add(a, b int) int {\n    return 1\n}\n", files{}},
+	} {
+		if got := Rewrites(strings.ReplaceAll(c.reply, "~", "```"), shown, "a.go"); !maps.Equal(got, c.want) {
+			t.Errorf("%s:\n got %q\nwant %q", name, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,180 @@
+package codeblock
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agentls/agentls/agent/internal/tool"
+	"github.com/agentls/agentls/index"
+	"github.com/agentls/agentls/internal/diff"
+)
+
+// source is a text with its declarations: functions, methods, and the types and values that hold none.
+type source struct {
+	lines        []string
+	declarations []index.Hit
+	broken       bool
+}
+
+func parse(name, text string) source {
+	syntax := index.Parse(name, []byte(text))
+	s := source{lines: diff.Lines(text), broken: len(syntax.Errors) > 0}
+	for _, symbol := range syntax.Symbols {
+		holdsCode := slices.ContainsFunc(syntax.Symbols, func(inner index.Hit) bool { return inner != symbol && isCode(inner) && within(inner, symbol) })
+		taken := slices.ContainsFunc(s.declarations, func(outer index.Hit) bool { return within(symbol, outer) })
+		if !taken && (isCode(symbol) || !holdsCode) && symbol.EndLine <= len(s.lines) {
+			s.declarations = append(s.declarations, symbol)
+		}
+	}
+	return s
+}
+
+func isCode(h index.Hit) bool {
+	return h.Kind == "function" || h.Kind == "method" || h.Kind == "constructor"
+}
+
+func within(inner, outer index.Hit) bool {
+	return outer.Line <= inner.Line && inner.EndLine <= outer.EndLine
+}
+
+func (s source) body(h index.Hit) []string { return s.lines[h.Line-1 : h.EndLine] }
+
+var commentLine = regexp.MustCompile(`^\s*(//|#\s|--|/\*|\*)`)
+
+// comment gives the comment lines just above a declaration.
+func (s source) comment(h index.Hit) []string {
+	start := h.Line - 1
+	for start > 0 && commentLine.MatchString(s.lines[start-1]) {
+		start--
+	}
+	return s.lines[start : h.Line-1]
+}
+
+// counterpart finds the one declaration that another stands for. A method may come without its class.
+func (s source) counterpart(h index.Hit) (index.Hit, bool) {
+	var namesakes []index.Hit
+	for _, d := range s.declarations {
+		if d.Name == h.Name && d.Container == h.Container {
+			return d, true
+		}
+		if d.Name == h.Name && h.Container == "" {
+			namesakes = append(namesakes, d)
+		}
+	}
+	if len(namesakes) != 1 {
+		return index.Hit{}, false
+	}
+	return namesakes[0], true
+}
+
+// parseBlock reads code as a file, or else as the body of a class. Code that is neither has no declarations.
+func parseBlock(name, code string) source {
+	code = dedent(code)
+	if block := parse(name, code); !block.broken {
+		return block
+	}
+	block := parse(name, "class Wrapper {\n"+code+"}\n")
+	block.declarations = slices.DeleteFunc(block.declarations, func(h index.Hit) bool { return block.broken || !isCode(h) })
+	for i := range block.declarations {
+		block.declarations[i].Container = ""
+	}
+	return block
+}
+
+func dedent(code string) string {
+	first := strings.TrimLeft(code, "\n")
+	indent := first[:len(first)-len(strings.TrimLeft(first, " \t"))]
+	return strings.ReplaceAll("\n"+code, "\n"+indent, "\n")[1:]
+}
+
+// merge puts the declarations of code in the place of their counterparts in text, and counts those.
+// New functions, types and imports are added.
+func merge(name, text, code string) (merged string, matches int) {
+	file, block := parse(name, text), parseBlock(name, code)
+	var edits []diff.Edit
+	for _, d := range block.declarations {
+		old, found := file.counterpart(d)
+		edit, wanted := addition(file, block, d)
+		if found {
+			matches++
+			edit, wanted = replacement(file, old, block, d), true
+		}
+		if wanted && !slices.ContainsFunc(edits, func(e diff.Edit) bool { return e.Start < edit.End && edit.Start < e.End }) {
+			edits = append(edits, edit)
+		}
+	}
+	if len(edits) == 0 {
+		return text, 0
+	}
+	edits = append(imports(file, block), edits...)
+	slices.SortStableFunc(edits, func(a, b diff.Edit) int { return a.Start - b.Start })
+	if merged = diff.Apply(strings.TrimSuffix(text, "\n")+"\n", edits); !strings.HasSuffix(text, "\n") {
+		merged = strings.TrimSuffix(merged, "\n")
+	}
+	return merged, matches
+}
+
+// replacement keeps the comment above a declaration that changes, since small models reword comments unasked.
+func replacement(file source, old index.Hit, block source, d index.Hit) diff.Edit {
+	edit := diff.Edit{Start: old.Line - 1, End: old.EndLine, New: tool.Restyle(block.body(d), file.body(old))}
+	if comment := block.comment(d); len(comment) > 0 && diff.Same(strings.TrimSpace(strings.Join(edit.New, "")), strings.TrimSpace(strings.Join(file.body(old), ""))) {
+		edit.Start -= len(file.comment(old))
+		edit.New = append(tool.Restyle(comment, file.body(old)[:1]), edit.New...)
+	}
+	return edit
+}
+
+var exampleOrTest = regexp.MustCompile(`^(main|Test[A-Z_].*|test_.*)$`)
+
+// addition puts a new declaration after its last sibling, or at the end. Values are passed over: they are mostly examples.
+func addition(file, block source, d index.Hit) (diff.Edit, bool) {
+	isTestFile := slices.ContainsFunc(file.declarations, func(h index.Hit) bool { return h.Test })
+	if d.Kind == "variable" || d.Kind == "constant" || d.Kind == "field" || exampleOrTest.MatchString(d.Name) && !isTestFile {
+		return diff.Edit{}, false
+	}
+	at, style := len(file.lines), []string{"\n"}
+	for _, sibling := range file.declarations {
+		if sibling.Container == d.Container && (d.Container != "" || isCode(sibling)) {
+			if style = file.body(sibling); d.Container != "" {
+				at = sibling.EndLine
+			}
+		}
+	}
+	if indented := strings.HasPrefix(block.body(d)[0], " ") || strings.HasPrefix(block.body(d)[0], "\t"); indented && len(style) == 1 {
+		return diff.Edit{}, false // It is part of a class that the file lacks.
+	}
+	lines := tool.Restyle(slices.Concat(block.comment(d), block.body(d)), style)
+	return diff.Edit{Start: at, End: at, New: append([]string{"\n"}, lines...)}, true
+}
+
+var (
+	importLine = regexp.MustCompile(`^(import [^({]*|import \{.*\}.*|from \S+ import [^(]*|use [^{]*|#include.*|using .*;)\s*$`)
+	groupEntry = regexp.MustCompile(`^\s+("[\w./-]+")\s*$`) // in Go's import ( ... )
+)
+
+// imports adds those of a block that the file lacks, before its first import or else after its package clause.
+func imports(file, block source) []diff.Edit {
+	var missing []string
+	whole := strings.Join(file.lines, "")
+	for _, line := range block.lines[:block.declarations[0].Line-1] {
+		line = groupEntry.ReplaceAllString(line, "import $1\n")
+		imported := strings.TrimPrefix(strings.TrimSpace(line), "import ")
+		if importLine.MatchString(line) && !strings.Contains(whole, strings.TrimSpace(line)) && !strings.Contains(whole, "\t"+imported+"\n") {
+			missing = append(missing, line)
+		}
+	}
+	if missing == nil {
+		return nil
+	}
+	at := slices.IndexFunc(file.lines, func(line string) bool { return importLine.MatchString(line) && !strings.Contains(line, "__future__") })
+	if at < 0 {
+		at = 1 + slices.IndexFunc(file.lines, func(line string) bool { return strings.HasPrefix(line, "package ") || strings.HasPrefix(line, "#!") })
+		if at > 0 {
+			missing = append([]string{"\n"}, missing...)
+		} else {
+			missing = append(missing, "\n")
+		}
+	}
+	return []diff.Edit{{Start: at, End: at, New: missing}}
+}
