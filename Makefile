@@ -4,13 +4,17 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -X main.version=$(VERSION)
 
-.PHONY: build install test lint nvim
+.PHONY: build install demo test test-live lint bench nvim
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/agentls
 
 install:
 	go install -ldflags '$(LDFLAGS)' ./cmd/agentls
+
+demo: build
+	@.ci/need ollama 'ollama=0.24.0=cpu*' ollama
+	@internal/demo/run
 
 test: nvim
 	go test -race ./...

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/agent/internal/shadow"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/workspace"
 )
@@ -65,7 +66,11 @@ func (s *Session) decide(decision func() error) error {
 		return err
 	}
 	defer s.release()
-	return decision()
+	err = decision()
+	if data := s.current(); len(data.Checks) > 0 && !active(data.State) && s.stage.Diff() == "" {
+		_ = shadow.Drop(s.stage.Root, s.id) // Its mirror is free for the next session.
+	}
+	return err
 }
 
 // reviewNews words what became of the hunks since the model last heard.

@@ -47,12 +47,23 @@ type Request struct {
 // Message is one entry of a request's history.
 type Message struct {
 	Role       string
-	Content    string
+	Content    Content
 	ToolCallID string `json:"tool_call_id"`
 	ToolCalls  []struct {
 		ID       string
 		Function struct{ Name, Arguments string }
 	} `json:"tool_calls"`
+}
+
+// Content is a message's text, or the JSON of its parts.
+type Content string
+
+// UnmarshalJSON takes either form.
+func (c *Content) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(c)) != nil {
+		*c = Content(data)
+	}
+	return nil
 }
 
 // NewModel starts a model on loopback.

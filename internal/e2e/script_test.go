@@ -53,6 +53,8 @@ func TestScripts(t *testing.T) {
 		env.Cd = filepath.Join(env.WorkDir, "project")
 		env.Vars = append(env.Vars, Env(home)...)
 		env.Setenv("PATH", filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"))
+		testdata, _ := filepath.Abs("testdata")
+		env.Setenv("TESTDATA", testdata)
 		env.Values[world{}] = &world{root: env.Cd, home: home}
 		return os.MkdirAll(env.Cd, 0o755)
 	}})
@@ -103,7 +105,7 @@ var steps = map[string]func(w *world, args []string) (string, error){
 		last := requests[len(requests)-1]
 		out := fmt.Sprintf("model: %s\ntools: %s\n", last.Model, last.Tools)
 		for _, m := range last.Messages {
-			out += m.Role + ": " + m.Content + "\n"
+			out += fmt.Sprintf("%s: %s\n", m.Role, m.Content)
 		}
 		return out, nil
 	},

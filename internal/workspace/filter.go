@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -59,7 +58,7 @@ type Ignores struct {
 
 // NewIgnores reads the user's global rules and those of the project at root.
 func NewIgnores(root string) *Ignores {
-	return &Ignores{root: root, rules: gitignore.New(root), loaded: map[string]bool{}}
+	return &Ignores{root: root, rules: gitignore.New(root, gitignore.MaxIgnoreFileSize(MaxFileSize)), loaded: map[string]bool{}}
 }
 
 // Match reports whether a path, which need not exist, is ignored. So are .git and OwnFolder.
@@ -83,7 +82,7 @@ func (g *Ignores) load(dir string) {
 		g.load(path.Dir(dir))
 		scope = dir
 	}
-	if raw, err := os.ReadFile(filepath.Join(g.root, dir, ".gitignore")); err == nil {
+	if raw, err := (Project{Root: g.root}).readDisk(path.Join(dir, ".gitignore")); err == nil {
 		g.rules.AddPatterns([]byte(Decode(raw)), scope)
 	}
 }

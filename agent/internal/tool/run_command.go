@@ -62,14 +62,15 @@ func (c *Commands) Run(ctx context.Context, line string, online bool) (report st
 	if err != nil {
 		return "", 0, err
 	}
-	notes := c.absorb(result.Changes, given)
+	notes := append(result.Notes, c.absorb(result.Changes, given)...)
+	offline := !command.Network && result.Sandbox != "none" && result.Sandbox != "job" // Those two cannot turn it off.
 	c.Ran(Check{line, result.Exit, result.Sandbox, result.Lost, workspace.NewState(started, given)})
 	if len(result.Lost) > 0 {
 		lost := strings.Join(result.Lost, "; ")
 		notes = append(notes, "This ran on a copy, and these effects are not kept: "+lost+". The user must run it again after accepting.")
 		c.User.Notify(fmt.Sprintf("Not part of the proposal: %s. After accepting, run: %s", lost, line))
 	}
-	if result.Exit != 0 && !command.Network && result.Sandbox != "none" && looksOffline.MatchString(result.Output) {
+	if result.Exit != 0 && offline && looksOffline.MatchString(result.Output) {
 		notes = append(notes, "The network was off; only the user can grant it.")
 		c.User.Notify("The network was off for that command; answer \"online\" or set network = true to grant it.")
 	}
@@ -80,7 +81,7 @@ func (c *Commands) Run(ctx context.Context, line string, online bool) (report st
 	case c.ReadOnly && len(result.Changes) > 0:
 		return "", result.Exit, fmt.Errorf("this mode changes no files, so the command's changes were dropped. Its output:\n%s", report)
 	}
-	network := map[bool]string{true: "on", false: "off"}[command.Network]
+	network := map[bool]string{true: "off", false: "on"}[offline]
 	return fmt.Sprintf("[exit status %d, network %s]\n%s", result.Exit, network, report), result.Exit, nil
 }
 

@@ -1,0 +1,150 @@
+package history
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/agentls/agentls/agent/internal/tool"
+	"github.com/agentls/agentls/internal/diff"
+	"github.com/agentls/agentls/internal/model"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+var recordFormat = flag.Bool("record", false, "store the session of the current format, if testdata lacks it")
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func claimed(t *testing.T) *Log {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	log, err := At("/project", "abc")
+	must(t, err)
+	_, err = log.Claim()
+	must(t, err)
+	t.Cleanup(log.Release)
+	return log
+}
+
+// story gives two states of one session, which between them use every part of a record.
+func story() (first, second Session) {
+	const base = "caf\xe9\r\nb\r\n"
+	edit := workspace.Hunk{ID: "h1", Kind: "edit", State: "pending", Path: "f", Line: 2, Base: base, Edit: diff.Edit{Start: 1, End: 2, New: []string{"\xe8\n"}}}
+	first = Session{
+		Head:   Head{Title: "mend", State: "running", Task: "mend it", LastHunk: 2, Told: map[string]string{}},
+		Thread: Thread{Messages: []model.Message{{Role: model.User, Text: "mend it"}}},
+		Hunks:  []workspace.Hunk{edit, {ID: "h2", Kind: "move", State: "pending", Path: "f", To: "g", Line: 1}},
+		Seen:   map[string]string{"f": "caf\ufffd\nb\n"}, Transcript: []Entry{{Kind: "prompt", Text: "mend it"}},
+	}
+	edit.State, edit.Round = "accepted", 1
+	second = Session{
+		Head: Head{
+			Title: "mend", State: "failed", Mode: "code", Chosen: "auto", Model: "m", Error: "why", Input: 9, Cached: 4, Output: 2, Cost: 0.5,
+			LastHunk: 3, Task: "mend it", Answer: "Done.", Told: map[string]string{"h1": "accepted"},
+			Plan: []tool.Step{{Title: "a", Status: "running", Steps: []tool.Step{{Title: "b", Status: "done"}}}},
+		},
+		Thread: Thread{Messages: []model.Message{
+			{Role: model.User, Text: "a summary", Images: []model.Image{{MediaType: "image/png", Data: []byte{1}}}},
+			{Role: model.Assistant, Reasoning: "hm", Replay: &model.Replay{Issuer: "i", Data: []byte(`["sig"]`)},
+				Calls: []model.Call{{ID: "c", Name: "grep", Arguments: []byte(`{}`), Fault: "cut off"}}},
+			{Role: model.Result, CallID: "c", Text: "error: cut off", Failed: true},
+		}},
+		Hunks: []workspace.Hunk{edit, {ID: "h3", Kind: "delete", State: "conflict", Path: "s", Line: 1, Base: "x\n", Edit: diff.Edit{End: 1}, Mode: 0o755, Head: []byte("\ufeff")}},
+		Seen:  map[string]string{"f": "caf\ufffd\nc\n"},
+		Checks: []tool.Check{{Command: "make", Exit: 2, Sandbox: "landlock", Lost: []string{"a commit"},
+			State: workspace.State{Time: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), Texts: map[string]uint64{"f": 1 << 63}}}},
+		Transcript: append(first.Transcript, Entry{Kind: "result", Text: "error", Call: "c", Failed: true}),
+	}
+	return first, second
+}
+
+func saveStory(t *testing.T, log *Log) (first, second Session) {
+	first, second = story()
+	rewritten := second
+	rewritten.Rewrites = 1
+	must(t, errors.Join(log.Save(first), log.Save(rewritten)))
+	return first, second
+}
+
+func expect(t *testing.T, log *Log, want Session) {
+	t.Helper()
+	if got, err := log.Load(); err != nil || !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %+v (%v)\nwant %+v", got, err, want)
+	}
+}
+
+// TestEveryStoredFormatOpens holds a log of each format there has been. Those files must never change.
+func TestEveryStoredFormatOpens(t *testing.T) {
+	log := claimed(t)
+	_, want := saveStory(t, log)
+	expect(t, log, want)
+	for version := 1; version <= format; version++ {
+		name := filepath.Join("testdata", fmt.Sprint("format", version, ".jsonl"))
+		stored, err := os.ReadFile(name)
+		if err != nil && *recordFormat {
+			stored, _ = os.ReadFile(log.path())
+			err = os.WriteFile(name, stored, 0o644)
+		}
+		must(t, errors.Join(err, os.WriteFile(log.path(), stored, 0o600)))
+		expect(t, log, want)
+	}
+}
+
+func TestATornRecordLosesOnlyItself(t *testing.T) {
+	log := claimed(t)
+	first, second := saveStory(t, log)
+	must(t, os.Truncate(log.path(), log.size-10))
+	expect(t, log, first)
+	second.Messages = append(first.Messages, second.Messages...)
+	must(t, log.Save(second))
+	expect(t, log, second)
+}
+
+func TestANewerOrDamagedLogIsRefusedAndLeftAlone(t *testing.T) {
+	log := claimed(t)
+	for text, want := range map[string]string{
+		"{\"format\":99}\n{}\n":          "format 99",
+		"{\"format\":1}\nnonsense\n{}\n": "line 2 is damaged",
+	} {
+		must(t, os.WriteFile(log.path(), []byte(text), 0o600))
+		_, err := log.Load()
+		if after, _ := os.ReadFile(log.path()); err == nil || !strings.Contains(err.Error(), want) || string(after) != text {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestFilesGrowLinearly(t *testing.T) {
+	sizeAfter := func(steps int) (size int64) {
+		log, session, request := claimed(t), Session{}, ""
+		tracer, file := log.Tracer(), strings.Repeat("a line of the file\n", 2000)
+		for step := range steps {
+			words := strings.Repeat(fmt.Sprintf("step %4d ", step), 50)
+			session.Add(model.Message{Role: model.User, Text: words})
+			session.Seen, request = map[string]string{"f": words + file}, request+words
+			session.Hunks = append(session.Hunks, workspace.Hunk{ID: fmt.Sprint("h", step), Path: "f", Base: file})
+			must(t, log.Save(session))
+			tracer.Record("", []byte(`{"messages":[`+request+`],"tools":[]}`), []byte(words))
+		}
+		last := ""
+		must(t, log.Tracer().Replay(func(request string, _ []byte) { last = request }))
+		if last != `{"messages":[`+request+`],"tools":[]}` {
+			t.Fatal("the trace is not what was sent")
+		}
+		trace, _ := os.Stat(tracer.path)
+		return log.size + trace.Size()
+	}
+	if short, long := sizeAfter(20), sizeAfter(200); long > 10*short {
+		t.Errorf("ten times the steps take %d bytes against %d", long, short)
+	}
+}

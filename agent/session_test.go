@@ -1,0 +1,221 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/internal/e2e"
+	"github.com/agentls/agentls/internal/model"
+)
+
+// scriptedAgent gives an agent on a new project, with the user's folders out of reach.
+func scriptedAgent(t testing.TB, m *e2e.Model, files map[string]string, settings map[string]any, tools ...Tool) *Agent {
+	for _, variable := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"} {
+		t.Setenv(variable, t.TempDir())
+	}
+	options := Options{Root: t.TempDir(), Settings: m.Settings(), Tools: tools}
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(options.Root, name), []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for key, value := range settings {
+		options.Settings[key] = value
+	}
+	a, err := New(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		a.Close()
+		if m.Close(); len(m.Faults()) > 0 {
+			t.Error(m.Faults())
+		}
+	})
+	return a
+}
+
+func finished(t testing.TB, s *Session, request Request) Status {
+	t.Helper()
+	if err := s.Ask(request); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), e2e.Patience)
+	defer cancel()
+	status := s.Wait(ctx)
+	if status.State != Done {
+		t.Fatalf("the task is %s: %s", status.State, status.Error)
+	}
+	return status
+}
+
+func lastSent(m *e2e.Model) string {
+	requests := m.Requests()
+	return fmt.Sprint(requests[len(requests)-1].Messages)
+}
+
+// meeting gives a function that returns only once it has been called twice.
+func meeting() func() {
+	var both sync.WaitGroup
+	both.Add(2)
+	return func() { both.Done(); both.Wait() }
+}
+
+func TestReadsRunSideBySideAndEditsInOrder(t *testing.T) {
+	meet := meeting()
+	m := e2e.NewModel(`call wait {} && wait {} && edit_file {"path": "f", "old": "a", "new": "x"} && read_file {"path": "f"} && edit_file {"path": "f", "old": "b", "new": "y"}`)
+	s := scriptedAgent(t, m, map[string]string{"f": "a\nb\n"}, nil, Tool{
+		Name: "wait", ReadOnly: true, Run: func(context.Context, json.RawMessage) (string, error) { meet(); panic("oops") },
+	}).NewSession()
+	finished(t, s, Request{Prompt: "go"})
+	if text, _ := s.Proposed("f"); text != "x\ny\n" || !strings.Contains(lastSent(m), "x\nb\n") || !strings.Contains(lastSent(m), "error: wait broke down") {
+		t.Errorf("got %q after %s", text, lastSent(m))
+	}
+}
+
+func TestDelegatesRunSideBySideAndCannotDelegate(t *testing.T) {
+	m, meet := e2e.NewModel(""), meeting()
+	m.Reply = func(r e2e.Request) string {
+		switch task := string(r.Messages[1].Content); {
+		case strings.Contains(task, "errand") && len(r.Messages) == 2:
+			return `call delegate {"task": "left"} && delegate {"task": "right"}`
+		case len(r.Messages) == 2:
+			meet()
+			return `call delegate {"task": "deeper"} && write_file {"path": "` + task + `", "content": "x"}`
+		case strings.Contains(string(r.Messages[3].Content), `no tool "delegate"`):
+			return "say Did " + task
+		}
+		return "say Done."
+	}
+	status := finished(t, scriptedAgent(t, m, nil, map[string]any{"tools": "all"}).NewSession(), Request{Prompt: "The errand."})
+	if sent := lastSent(m); len(status.Hunks) != 2 || !strings.Contains(sent, "Did left") || strings.Contains(sent, "deeper") {
+		t.Errorf("got %v after %s", status.Hunks, sent)
+	}
+}
+
+func TestTheFixedPromptIsSmallAndHistoryOnlyGrows(t *testing.T) {
+	m := e2e.NewModel("call list_files {}\nsay One.\ncall list_files {}")
+	s := scriptedAgent(t, m, nil, nil).NewSession()
+	finished(t, s, Request{Prompt: "Explain this"})
+	finished(t, s, Request{Prompt: "Fix that"})
+	requests := m.Requests()
+	if fixed, _ := json.Marshal([]any{requests[0].Messages[0].Content, requests[0].Tools}); len(fixed) > 5000 {
+		t.Errorf("the fixed prompt has %d bytes", len(fixed))
+	}
+	for i, later := range requests[1:] {
+		earlier := requests[i]
+		if fmt.Sprint(later.Tools, later.Messages[:len(earlier.Messages)]) != fmt.Sprint(earlier.Tools, earlier.Messages) {
+			t.Errorf("request %d does not go on from the one before", i+2)
+		}
+	}
+}
+
+func TestALongTaskKeepsWhatMattersInASmallWindow(t *testing.T) {
+	m, steps, summaries := e2e.NewModel(""), 0, 0
+	m.Reply = func(r e2e.Request) string {
+		if len(fmt.Sprint(r.Messages))+len(fmt.Sprintf("%s", r.Tools)) > 4096*4 {
+			return `fail 400 {"error": {"message": "maximum context length is 4096 tokens", "code": "context_length_exceeded"}}`
+		}
+		if len(r.Tools) == 0 {
+			summaries++
+			return "say The gist."
+		}
+		switch steps++; {
+		case steps == 1:
+			return `call plan {"steps": [{"title": "Count them all", "status": "running"}]}`
+		case steps < 30:
+			return fmt.Sprintf(`call write_file {"path": "n%d", "content": "%s"} && read_file {"path": "big", "start_line": %d}`, steps, strings.Repeat("x", 900), steps)
+		}
+		return "say Done."
+	}
+	s := scriptedAgent(t, m, map[string]string{"big": strings.Repeat("a row of words\n", 400)}, map[string]any{"tools": "all"}).NewSession()
+	finished(t, s, Request{Prompt: "Count the aardvarks."})
+	for _, want := range []string{"The gist.", "Count the aardvarks.", "[~] Count them all", "n2, n20", "lines 29-"} {
+		if !strings.Contains(lastSent(m), want) {
+			t.Errorf("%q is lost", want)
+		}
+	}
+	before := summaries
+	finished(t, s, Request{Prompt: "/compact"})
+	if got := s.current().Messages; summaries != before+1 || len(got) != 1 || !strings.Contains(got[0].Text, "Count the aardvarks.") || before > 10 {
+		t.Errorf("after %d summaries and /compact: %v", before, got)
+	}
+}
+
+func TestCodeInPlaceOfAnEdit(t *testing.T) {
+	const reply = "say ```go\\nfunc A() int {\\n    return 2\\n}\\n```"
+	files := map[string]string{"a.go": "package a\n\nfunc A() int {\n\treturn 1\n}\n"}
+	request := Request{Prompt: "Make A return 2.", Mode: "code", Path: "a.go", Line: 4}
+
+	m := e2e.NewModel(reply + "\nagain")
+	status := finished(t, scriptedAgent(t, m, files, nil).NewSession(), request)
+	if len(m.Requests()) != 3 || status.Hunks != nil || !strings.Contains(lastSent(m), "Code in a reply changes nothing") {
+		t.Errorf("with tools, the model should be reminded twice: %s", lastSent(m))
+	}
+
+	m = e2e.NewModel(reply + "\nagain")
+	a := scriptedAgent(t, m, files, map[string]any{"tools": "none"})
+	status = finished(t, a.NewSession(), request)
+	if len(m.Requests()) != 1 || m.Requests()[0].Tools != nil || !strings.Contains(status.Diff, "-\treturn 1\n+\treturn 2\n") {
+		t.Errorf("without tools, the block should be the edit: %+v", status)
+	}
+	if status = finished(t, a.NewSession(), Request{Prompt: "Explain how A works"}); status.Hunks != nil {
+		t.Errorf("code in an explanation is no edit: %+v", status)
+	}
+}
+
+func TestAnImageGoesToTheModel(t *testing.T) {
+	m := e2e.NewModel("")
+	s := scriptedAgent(t, m, map[string]string{"shot.PNG": "\x89PNG\r\n\x1a\n\x00"}, nil).NewSession()
+	finished(t, s, Request{Prompt: "What is wrong in @shot.PNG?"})
+	if sent := lastSent(m); !strings.Contains(sent, "data:image/png;base64,") {
+		t.Errorf("got %s", sent)
+	}
+}
+
+// longSession stores a session of a number of messages.
+func longSession(a *Agent, messages int) *Session {
+	s := a.NewSession()
+	s.data.Title = "long"
+	_ = s.decide(func() error {
+		for i := 0; i < messages; i += 2 {
+			id := fmt.Sprint("call", i)
+			s.update(func(data *history.Session) {
+				data.Add(model.Message{Role: model.Assistant, Calls: []model.Call{{ID: id, Name: "grep", Arguments: []byte(`{"pattern":"x"}`)}}},
+					model.Message{Role: model.Result, CallID: id, Text: strings.Repeat("a line of output\n", 30)})
+			})
+			s.save()
+		}
+		return nil
+	})
+	return s
+}
+
+func BenchmarkListing1000Sessions(b *testing.B) {
+	a := scriptedAgent(b, e2e.NewModel(""), nil, nil)
+	for range 1000 {
+		longSession(a, 10)
+	}
+	for b.Loop() {
+		if other, _ := New(a.options); len(other.Sessions()) != 1000 {
+			b.Fatal("sessions are missing")
+		}
+	}
+}
+
+func BenchmarkResuming1000Messages(b *testing.B) {
+	a := scriptedAgent(b, e2e.NewModel(""), nil, nil)
+	id := longSession(a, 1000).ID()
+	for b.Loop() {
+		if s, err := a.storedSession(id); err != nil || len(s.current().Messages) != 1000 {
+			b.Fatal(err)
+		}
+	}
+}
