@@ -79,10 +79,10 @@ func (s *server) applyInEditor(p *project, c agent.Change) error {
 	}
 	switch c.Kind {
 	case workspace.Create:
-		if exists(path) { // Neovim and Helix would empty it.
+		if exists(path) { // Neovim and Helix would empty it; and with ignoreIfExists, Neovim creates nothing at all.
 			return fs.ErrExist
 		}
-		return s.edit(path, "", c.After, &protocol.CreateFile{Kind: "create", URI: address, Options: &protocol.CreateFileOptions{IgnoreIfExists: new(true)}})
+		return s.edit(path, "", c.After, &protocol.CreateFile{Kind: "create", URI: address})
 	case workspace.Move:
 		if err := s.removeBy(path, &protocol.RenameFile{Kind: "rename", OldURI: address, NewURI: uri.URI(uriOf(to))}); err != nil {
 			return err
@@ -164,9 +164,8 @@ func shows(buffer, before, after string) bool {
 func (s *server) send(changes ...protocol.DocumentChange) error {
 	ctx, cancel := context.WithTimeout(s.ctx, replyPatience)
 	defer cancel()
-	reply, err := s.client.ApplyEdit(ctx, &protocol.ApplyWorkspaceEditParams{
-		Label: new("agentls"), Edit: protocol.WorkspaceEdit{DocumentChanges: changes},
-	})
+	// It has no label, which Neovim would print for every batch of a streamed reply.
+	reply, err := s.client.ApplyEdit(ctx, &protocol.ApplyWorkspaceEditParams{Edit: protocol.WorkspaceEdit{DocumentChanges: changes}})
 	switch {
 	case err != nil:
 		return fmt.Errorf("the editor refused the change: %w", err)

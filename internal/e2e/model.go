@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Model is a chat completions server that plays a script, and refuses a history that a strict provider would.
@@ -42,6 +43,7 @@ type Request struct {
 	Model    string
 	Messages []Message
 	Tools    []json.RawMessage
+	Arrived  time.Time
 }
 
 // Message is one entry of a request's history.
@@ -113,8 +115,9 @@ func (m *Model) line(request Request) string {
 }
 
 func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
-	var request Request
-	if body, _ := io.ReadAll(r.Body); json.Unmarshal(body, &request) != nil {
+	body, _ := io.ReadAll(r.Body)
+	request := Request{Arrived: time.Now()}
+	if json.Unmarshal(body, &request) != nil {
 		return
 	}
 	m.mu.Lock()

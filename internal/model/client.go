@@ -34,6 +34,7 @@ type Info struct {
 	Provider, BaseURL, Model              string
 	ContextWindow                         int
 	NativeTools, Reasoning, Images, Local bool
+	Tiny                                  bool // it has under 3 billion parameters, and was not set up for tools
 }
 
 // Connect fills the endpoint from its preset, runs its key command and discovers what it can; a
@@ -53,7 +54,9 @@ func Connect(ctx context.Context, e Endpoint, offline bool) (*Client, error) {
 	if err := c.findKey(ctx); err != nil {
 		return nil, err
 	}
-	c.discover(ctx)
+	if c.discover(ctx); c.tiny() && e.Temperature == nil {
+		c.endpoint.Temperature = new(0.0) // At the servers' default of 0.8, such a model wanders.
+	}
 	if offline && c.facts.remote {
 		return nil, fmt.Errorf("offline is on, and Ollama runs %s in its cloud: set model to a local one", c.endpoint.Model)
 	}
@@ -79,6 +82,8 @@ func newClient(e Endpoint) (c *Client, err error) {
 	c.local = isNearby(c.base.Hostname())
 	return c, nil
 }
+
+func (c *Client) tiny() bool { return c.facts.small && c.facts.noTools }
 
 // hosted reports whether the client talks to a hosted provider at its own address.
 func (c *Client) hosted() bool { return !c.preset.Local && c.preset.hosts(c.base) }
@@ -118,6 +123,7 @@ func (c *Client) Info() Info {
 		ContextWindow: c.window(),
 		NativeTools:   c.nativeTools(refused),
 		Reasoning:     c.facts.reasoning,
+		Tiny:          c.tiny(),
 		Images:        c.seesImages(refused),
 		Local:         (c.local || c.preset.Local) && !c.facts.remote,
 	}

@@ -22,11 +22,16 @@ type facts struct {
 	maxOutput   int
 
 	noChat, noTools, noImages bool
+	small                     bool // it has under smallModel parameters
 	reasoning                 bool
 	thinkingBudget            bool // it is an older Claude, which takes a number of tokens to think
 	looseChoice               bool // tool_choice "required" lets the model write any amount of text first
 	remote                    bool // a local server passes it on to a cloud
 }
+
+const smallModel = 3e9
+
+func isSmall(parameters float64) bool { return parameters > 0 && parameters < smallModel }
 
 type listing struct {
 	id, owner string
@@ -79,7 +84,9 @@ func (c *Client) discoverListed(ctx context.Context) (string, facts) {
 	}
 	name, found := c.choose(models)
 	if server == "llamacpp" {
+		small := found.small
 		found = c.llamaCppFacts(ctx, name)
+		found.small = small
 	}
 	return name, found
 }
@@ -159,15 +166,18 @@ func (c *Client) list(ctx context.Context) ([]listing, error) {
 
 // listedModel has the fields of every provider's /models.
 type listedModel struct {
-	ID           string
-	Owner        string   `json:"owned_by"`
-	VLLM         int      `json:"max_model_len"`
-	OpenRouter   int      `json:"context_length"`
-	Groq         int      `json:"context_window"`
-	Mistral      int      `json:"max_context_length"`
-	Anthropic    int      `json:"max_input_tokens"`
-	MaxOutput    int      `json:"max_tokens"`
-	Parameters   []string `json:"supported_parameters"`
+	ID         string
+	Owner      string   `json:"owned_by"`
+	VLLM       int      `json:"max_model_len"`
+	OpenRouter int      `json:"context_length"`
+	Groq       int      `json:"context_window"`
+	Mistral    int      `json:"max_context_length"`
+	Anthropic  int      `json:"max_input_tokens"`
+	MaxOutput  int      `json:"max_tokens"`
+	Parameters []string `json:"supported_parameters"`
+	Meta       struct {
+		Parameters float64 `json:"n_params"`
+	}
 	Architecture struct {
 		Inputs []string `json:"input_modalities"`
 	}
@@ -187,6 +197,7 @@ func (m listedModel) facts() facts {
 	return facts{
 		window:    cmp.Or(m.VLLM, m.OpenRouter, m.Groq, m.Mistral, m.Anthropic),
 		maxOutput: m.MaxOutput,
+		small:     isSmall(m.Meta.Parameters),
 		noTools:   isFalse(can.Tools) || m.Parameters != nil && !slices.Contains(m.Parameters, "tools"),
 		noImages: isFalse(can.Vision) || isFalse(can.ImageInput.Supported) ||
 			m.Architecture.Inputs != nil && !slices.Contains(m.Architecture.Inputs, "image"),

@@ -146,8 +146,9 @@ func (c *Client) showOllama(ctx context.Context, m *listing) {
 	_ = c.fetch(ctx, "api/show", map[string]string{"model": m.id}, &shown) // the defaults then stand
 	lacks := func(name string) bool { return shown.Capabilities != nil && !slices.Contains(shown.Capabilities, name) }
 	limit, _ := shown.Info[stringOf(shown.Info["general.architecture"])+".context_length"].(float64)
+	parameters, _ := shown.Info["general.parameter_count"].(float64)
 	m.facts = facts{
-		window: defaultWindow, windowLimit: int(limit), remote: shown.RemoteHost != "",
+		small: isSmall(parameters), window: defaultWindow, windowLimit: int(limit), remote: shown.RemoteHost != "",
 		noChat: lacks("completion"), noTools: lacks("tools"), noImages: lacks("vision"),
 		reasoning: slices.Contains(shown.Capabilities, "thinking"),
 	}

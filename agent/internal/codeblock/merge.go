@@ -136,7 +136,7 @@ func addition(file, block source, d index.Hit) (diff.Edit, bool) {
 	at, style := len(file.lines), []string{"\n"}
 	for _, sibling := range file.declarations {
 		if sibling.Container == d.Container && (d.Container != "" || isCode(sibling)) {
-			if style = append(slices.Clone(file.body(sibling)), style...); d.Container != "" {
+			if style = slices.Concat(file.body(sibling), style); d.Container != "" {
 				at = sibling.EndLine
 			}
 		}

@@ -44,6 +44,7 @@ await('the end of the task', function()
 end)
 print(text())
 
+vim.fn.cursor(1, 1) -- Under -l, Neovim fails to show a document from a blank line.
 choose('Review')
 enter('.diff')
 print(text())
