@@ -20,7 +20,10 @@ type mention struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-const maxMentions = 30
+const (
+	maxMentions     = 30
+	maxMentionLines = 2000
+)
 
 func (s *server) complete(ctx context.Context, a argument) (any, error) {
 	p, _, err := s.projectFor(a.URI)
@@ -40,7 +43,11 @@ func (s *server) mentions(ctx context.Context, p *project, typed string) []menti
 		}
 	}
 	hits, _ := p.query(ctx, index.Query{Kind: "search", Target: typed, Limit: maxMentions})
-	for _, hit := range hits {
+	if begun := typed[strings.LastIndexByte(typed, '.')+1:]; begun != "" { // A search finds only whole words.
+		lines, _ := p.query(ctx, index.Query{Kind: "grep", Target: `(?i)\b` + regexp.QuoteMeta(begun), Limit: maxMentionLines})
+		hits = append(hits, lines...)
+	}
+	for _, hit := range slices.DeleteFunc(hits, func(h index.Hit) bool { return h.Kind == "file" || h.Name == "" }) {
 		add(mention{strings.TrimPrefix(hit.Container+"."+hit.Name, "."), "symbol", hit.Text}, maxMentions/2)
 	}
 	settings, _ := config.Load(p.Root, s.ownSettings())
