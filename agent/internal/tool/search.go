@@ -54,7 +54,7 @@ func (e *Env) excerpt(hit index.Hit, limit int, wanted bool) string {
 	_, text, _ := e.Text(hit.Path)
 	lines := diff.Lines(text)
 	first, last := max(hit.Line, 1), min(hit.EndLine, len(lines))
-	if first >= last {
+	if first > last || first == last && strings.TrimSpace(lines[first-1]) == strings.TrimSpace(hit.Text) { // A signature is less than its line.
 		return ""
 	}
 	code := Clip(strings.Join(lines[first-1:min(last, first-1+limit)], ""), 200*limit)

@@ -1,0 +1,24 @@
+package tool
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/agentls/agentls/index"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+func TestDescribeShowsTheBodyOfAOneLineFunction(t *testing.T) {
+	const line = "func Halve(n int) int { return n / 2 }\n"
+	root := workspace.Canonical(t.TempDir())
+	if err := os.WriteFile(filepath.Join(root, "a.go"), []byte(line), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	env := Env{Stage: workspace.NewStage(workspace.Project{Root: root}), Excluded: workspace.NewExclusions(nil)}
+	hit := index.Hit{Path: "a.go", Line: 1, EndLine: 1, Text: "func Halve(n int) int", Certain: true}
+	if got := env.Describe([]index.Hit{hit}, 1, 10); !strings.Contains(got, line) {
+		t.Errorf("got %q, want it to hold %q", got, line)
+	}
+}
