@@ -1,0 +1,88 @@
+-- The sessions that this editor has started or resumed.
+local Transcript = require('agentls.transcript')
+local text = require('agentls.text')
+
+local M = {}
+
+---@class agentls.Session
+---@field id string
+---@field status agentls.Status From the last event. Replies can overtake events, so they do not set it.
+---@field hunks agentls.Hunk[] As they are drawn.
+---@field check? agentls.Check The last one.
+---@field transcript agentls.Transcript
+
+---@type table<string, agentls.Session>
+M.all = {}
+
+---The one that the chat shows and that messages go to.
+---@type agentls.Session?
+M.current = nil
+
+---@param id string
+---@return agentls.Session
+function M.get(id)
+  M.all[id] = M.all[id]
+    or { id = id, status = { session = id, state = 'done', root = '' }, hunks = {}, transcript = Transcript.new() }
+  return M.all[id]
+end
+
+---@param status agentls.Status
+---@return boolean
+function M.is_active(status)
+  return status.state == 'queued' or status.state == 'running' or status.state == 'waiting'
+end
+
+---@param hunk agentls.Hunk
+---@return boolean
+function M.is_undecided(hunk)
+  return hunk.state == 'pending' or hunk.state == 'conflict'
+end
+
+---The hunks of all sessions, by file and line.
+---@return agentls.Hunk[]
+function M.hunks()
+  local hunks = {}
+  for _, session in pairs(M.all) do
+    vim.list_extend(hunks, session.hunks)
+  end
+  table.sort(hunks, function(a, b)
+    if a.file ~= b.file then
+      return a.file < b.file
+    end
+    return a.line < b.line or a.line == b.line and a.session .. a.id < b.session .. b.id
+  end)
+  return hunks
+end
+
+---@return agentls.Hunk[]
+function M.undecided()
+  return vim.tbl_filter(M.is_undecided, M.hunks())
+end
+
+---What is going on and what awaits the user, in a few words.
+---@return string
+function M.summary()
+  local states, counts = {}, { pending = 0, conflict = 0, accepted = 0, rejected = 0 }
+  for _, session in pairs(M.all) do
+    states[session.status.state] = session == M.current or M.is_active(session.status) or states[session.status.state]
+    for _, hunk in ipairs(session.hunks) do
+      counts[hunk.state] = counts[hunk.state] + 1
+    end
+  end
+  local parts = {
+    states.waiting and 'needs an answer'
+      or states.running and 'running'
+      or states.queued and 'queued'
+      or states.failed and 'failed'
+      or nil,
+  }
+  parts[#parts + 1] = counts.pending > 0 and text.count(counts.pending, 'hunk') or nil
+  parts[#parts + 1] = counts.conflict > 0 and text.count(counts.conflict, 'conflict') or nil
+  local check = M.current and M.current.check
+  if check and counts.pending > 0 then
+    parts[#parts + 1] = check.stale and 'check stale' or check.exit == 0 and 'check passed' or 'check failed'
+  end
+  return table.concat(parts, ', ')
+end
+
+return M

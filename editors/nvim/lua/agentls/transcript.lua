@@ -1,0 +1,158 @@
+-- A session's events as lines of text. syntax/agentls.vim colours them by their first character.
+local text = require('agentls.text')
+
+---@class agentls.Transcript
+---@field lines string[]
+---@field unchanged integer How many lines are as the chat last drew them.
+---@field private kind? string Of the block that is being written.
+---@field private start integer How many lines came before that block.
+local Transcript = {}
+Transcript.__index = Transcript
+
+local STREAM_PREFIXES = { text = '', reasoning = '│ ', output = '┆ ' }
+local STEP_MARKS = { pending = '☐', running = '◐', done = '☑' }
+
+---@return agentls.Transcript
+function Transcript.new()
+  return setmetatable({ lines = {}, unchanged = 0, start = 0 }, Transcript)
+end
+
+---@private
+---@param count integer
+function Transcript:keep(count)
+  for i = #self.lines, count + 1, -1 do
+    self.lines[i] = nil
+  end
+  self.unchanged = math.min(self.unchanged, count)
+end
+
+---Ends the block. Prompts and replies stand apart by an empty line.
+---@private
+---@param kind string Of the next block.
+function Transcript:begin(kind)
+  while
+    #self.lines > self.start
+    and (self.lines[#self.lines] == '' or self.lines[#self.lines] == STREAM_PREFIXES[self.kind])
+  do
+    self:keep(#self.lines - 1)
+  end
+  self.start = #self.lines
+  if self.start > 0 and (kind == 'prompt' or kind == 'text' or self.kind == 'prompt' or self.kind == 'text') then
+    table.insert(self.lines, '')
+  end
+  self.kind = kind
+end
+
+---Adds whole lines.
+---@param mark string
+---@param content string
+function Transcript:note(mark, content)
+  self:begin(mark == '▌' and 'prompt' or 'note')
+  for _, line in ipairs(text.lines(text.plain(content))) do
+    table.insert(self.lines, mark .. ' ' .. line)
+  end
+end
+
+---Adds a piece that may begin or end within a line.
+---@private
+---@param kind string
+---@param piece string
+function Transcript:stream(kind, piece)
+  local prefix = STREAM_PREFIXES[kind]
+  if self.kind ~= kind then
+    piece = piece:gsub('^%s*\n', '')
+    if piece == '' then
+      return
+    end
+    self:begin(kind)
+    table.insert(self.lines, prefix)
+  end
+  self.unchanged = math.min(self.unchanged, #self.lines - 1)
+  local head = table.remove(self.lines)
+  for line in vim.gsplit(text.plain(piece), '\n', { plain = true }) do
+    table.insert(self.lines, head .. line)
+    head = prefix
+  end
+end
+
+---@param event agentls.Event
+function Transcript:add(event)
+  local kind, content = event.kind, event.text or ''
+  if STREAM_PREFIXES[kind] then
+    self:stream(kind, content)
+  elseif kind == 'prompt' then
+    self:note('▌', content)
+  elseif kind == 'tool' then
+    self:note('→', content)
+  elseif kind == 'notice' then
+    self:note('·', content)
+  elseif kind == 'result' and event.failed then
+    self:note('✗', content)
+  elseif kind == 'restart' and self.kind == 'text' then
+    self:keep(self.start)
+    self.kind = nil
+  end
+end
+
+---@private
+---@param steps? agentls.Step[]
+---@param indent string
+function Transcript:plan(steps, indent)
+  for _, step in ipairs(steps or {}) do
+    self:note(STEP_MARKS[step.status] or STEP_MARKS.pending, indent .. text.line(step.title))
+    self:plan(step.steps, indent .. '  ')
+  end
+end
+
+---@private
+---@param check agentls.Check
+function Transcript:check(check)
+  self:note(
+    check.exit == 0 and '✓' or '✗',
+    ('%s: exit %d (%s)'):format(text.line(check.command), check.exit, check.sandbox)
+  )
+  if check.lost then
+    self:note('·', 'Run it again after accepting, for ' .. table.concat(check.lost, '; '))
+  end
+end
+
+---Writes what is new in a status.
+---@param old agentls.Status
+---@param new agentls.Status
+function Transcript:report(old, new)
+  if not vim.deep_equal(old.plan, new.plan) then
+    self:plan(new.plan, '')
+  end
+  for i = #(old.checks or {}) + 1, #(new.checks or {}) do
+    self:check(new.checks[i])
+  end
+  if new.question and not vim.deep_equal(old.question, new.question) then
+    self:note('»', new.question.text)
+    for i, option in ipairs(new.question.options or {}) do
+      self:note('»', ('  %d  %s'):format(i, text.line(option)))
+    end
+  end
+end
+
+---Writes how a task ended.
+---@param status agentls.Status
+function Transcript:conclude(status)
+  if status.state == 'failed' then
+    return self:note('✗', status.error or 'Failed')
+  end
+  local line, usage = status.state == 'done' and 'Done' or 'Stopped', status.usage
+  if usage then
+    line = ('%s, %d tokens in, %d out%s'):format(
+      line,
+      usage.input,
+      usage.output,
+      usage.cost and (', $%.4f'):format(usage.cost) or ''
+    )
+  end
+  self:note('·', line)
+  if status.state == 'done' and status.mode == 'plan' then
+    self:note('·', ':Agentls proceed carries out the plan')
+  end
+end
+
+return Transcript

@@ -1,0 +1,55 @@
+---@meta
+-- What the server sends and takes; see docs/protocol.md.
+
+---@class agentls.Status
+---@field session string
+---@field root string
+---@field state 'queued'|'running'|'waiting'|'done'|'failed'|'cancelled'
+---@field title? string
+---@field mode? string
+---@field model? string
+---@field error? string
+---@field question? { kind: 'approval'|'question', text: string, options?: string[] }
+---@field hunks? agentls.Hunk[]
+---@field checks? agentls.Check[]
+---@field plan? agentls.Step[]
+---@field usage? { input: integer, output: integer, cost?: number }
+
+---@class agentls.Hunk
+---@field id string
+---@field path string
+---@field line integer
+---@field state 'pending'|'conflict'|'accepted'|'rejected'
+---@field kind? 'edit'|'create'|'delete'|'move'
+---@field to? string
+---@field old? string
+---@field new? string
+---@field session string Added by the plugin.
+---@field file string Added by the plugin: the full path.
+
+---@class agentls.Check
+---@field command string
+---@field exit integer
+---@field stale boolean
+---@field sandbox string
+---@field lost? string[]
+
+---@class agentls.Step
+---@field title string
+---@field status 'pending'|'running'|'done'
+---@field steps? agentls.Step[]
+
+---@class agentls.Event
+---@field session? string
+---@field kind string
+---@field text? string
+---@field failed? boolean
+---@field status? agentls.Status
+
+---@class agentls.Argument
+---@field session? string
+---@field prompt? string
+---@field mode? string
+---@field uri? string
+---@field range? lsp.Range
+---@field diagnostics? lsp.Diagnostic[]
