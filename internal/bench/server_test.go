@@ -67,16 +67,13 @@ func servers(b *testing.B) map[string]func(root string) *exec.Cmd {
 // BenchmarkServerStart times initialize from the start of the process, and then code actions, while the
 // index of Go's own source is being built from nothing.
 func BenchmarkServerStart(b *testing.B) {
-	goroot, err := exec.Command("go", "env", "GOROOT").Output()
-	if err != nil {
-		b.Fatal(err)
-	}
 	for name, command := range servers(b) {
 		b.Run(name, func(b *testing.B) {
 			var starts, actions []time.Duration
 			for b.Loop() {
 				var editor *e2e.Editor
-				server := command(filepath.Join(strings.TrimSpace(string(goroot)), "src"))
+				var err error
+				server := command(goSource(b))
 				starts = append(starts, timed(func() { editor = startEditor(b, server, e2e.Profile{}) }))
 				editor.Text("bufio/bufio.go")
 				params := object{"textDocument": object{"uri": editor.URI("bufio/bufio.go")}, "range": e2e.Range{}, "context": object{"diagnostics": []any{}}}
@@ -97,9 +94,8 @@ func BenchmarkServerStart(b *testing.B) {
 // BenchmarkServerMemory gives the resident size on a small project, a copy of Go's package text/template,
 // after a symbol search and, for agentls, a task with an edit.
 func BenchmarkServerMemory(b *testing.B) {
-	goroot, _ := exec.Command("go", "env", "GOROOT").Output()
 	root := b.TempDir()
-	if err := os.CopyFS(root, os.DirFS(filepath.Join(strings.TrimSpace(string(goroot)), "src/text/template"))); err != nil {
+	if err := os.CopyFS(root, os.DirFS(filepath.Join(goSource(b), "text/template"))); err != nil {
 		b.Fatal(err)
 	}
 	_ = os.WriteFile(filepath.Join(root, "go.mod"), []byte("module m\n"), 0o644)

@@ -73,6 +73,7 @@ func NewModel(script string) *Model {
 	m := &Model{script: strings.FieldsFunc(script, func(r rune) bool { return r == '\n' }), released: make(chan struct{})}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/chat/completions", m.serve)
+	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"data": [{"id": "scripted"}]}`) })
 	m.Server = httptest.NewServer(mux)
 	return m
 }

@@ -1,0 +1,68 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+)
+
+func TestImportsRunOneWay(t *testing.T) {
+	const module = "github.com/agentls/agentls/"
+	layers := []string{"cmd", "lsp", "agent", "index", "internal"}
+	layer := func(pkg string) int {
+		return slices.Index(layers, strings.Split(strings.TrimPrefix(pkg, module), "/")[0])
+	}
+	listed, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(listed)) {
+		words := strings.Fields(line)
+		for _, imported := range words[1:] {
+			upwards := strings.HasPrefix(imported, module) && layer(imported) < layer(words[0])
+			if upwards || strings.HasPrefix(imported, "go.lsp.dev/") && layer(words[0]) != layer("lsp") {
+				t.Errorf("%s imports %s", words[0], imported)
+			}
+		}
+	}
+}
+
+func TestTypingStaysInOrder(t *testing.T) {
+	model := NewModel(`call read_file {"path": "f.txt"}`)
+	defer model.Close()
+	editor, err := StartEditor(Serve(binary, t.TempDir(), t.TempDir()), Profile{Plugin: true, Settings: model.Settings()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer editor.Close()
+	for i := range 2000 {
+		at := Position{Character: i / 2}
+		editor.Type("f.txt", Range{at, at}, string(rune('a'+i*i%26)))
+	}
+	if _, err := editor.Command("ask", "read it"); err != nil || !Eventually(func() bool { return len(model.Requests()) == 2 }) {
+		t.Fatal(err)
+	}
+	if !strings.Contains(fmt.Sprint(model.Requests()[1].Messages), editor.Text("f.txt")) {
+		t.Error("the server's text is not the editor's")
+	}
+}
+
+// TestOnlyChosenEndpointsAreReached sets a trap as the proxy, the hub and the address to probe.
+func TestOnlyChosenEndpointsAreReached(t *testing.T) {
+	var strays atomic.Int64
+	trap := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { strays.Add(1) }))
+	defer trap.Close()
+	model := NewModel(`call search {"query": "x"} && write_file {"path": "f", "content": "x"}`)
+	defer model.Close()
+	run := exec.Command(binary, "run", "Do it.", "--base-url", model.URL+"/v1", "--model", "scripted", "--tools", "all")
+	run.Dir, run.Env = t.TempDir(), append(Env(t.TempDir()),
+		"HTTP_PROXY="+trap.URL, "HTTPS_PROXY="+trap.URL, "HF_ENDPOINT="+trap.URL, "AGENTLS_PROBE=ollama="+trap.URL)
+	if out, err := run.CombinedOutput(); err != nil || strays.Load() > 0 {
+		t.Errorf("%d other requests; %v: %s", strays.Load(), err, out)
+	}
+}
