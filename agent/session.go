@@ -100,7 +100,7 @@ func (s *Session) enqueue(request Request) (ctx context.Context, err error) {
 		s.idle = make(chan struct{})
 		s.data.State, s.data.Answer, s.data.Error = Running, "", ""
 	}
-	if s.data.Title == "" {
+	if s.data.Title == "" || len(s.data.Messages) == 0 && slashCommand.MatchString(s.data.Title) { // "/help" names no work.
 		s.data.Title = fmt.Sprintf("%.80s", strings.Join(strings.Fields(request.Prompt), " "))
 	}
 	s.inbox = append(s.inbox, request)
