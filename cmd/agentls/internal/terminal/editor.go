@@ -117,8 +117,9 @@ func (e *editor) watch(interrupt func()) (unwatch func()) {
 	reading := inBackground(func() (string, error) { return "", e.collect(keys, interrupt) })
 	return func() {
 		stop()
-		keys.Cancel()
-		<-reading
+		if keys.Cancel() {
+			<-reading
+		}
 		fmt.Fprint(e.screen.out, pastesOff)
 		_ = term.Restore(int(os.Stdin.Fd()), cooked)
 		_ = keys.Close()
