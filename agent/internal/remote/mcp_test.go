@@ -55,7 +55,10 @@ func zoo() *mcp.Server {
 	calls := 0
 	add("count.up", func(context.Context, string) mcp.CallToolResult { calls++; return text(calls) })
 	add("env", func(_ context.Context, name string) mcp.CallToolResult { return text(os.Getenv(name)) })
-	add("flood", func(context.Context, string) mcp.CallToolResult { return text(strings.Repeat("x", 17<<20)) })
+	add("flood", func(context.Context, string) mcp.CallToolResult {
+		os.Stdout.WriteString(strings.Repeat("x", 17<<20))
+		return text("")
+	})
 	add("hang", func(ctx context.Context, _ string) mcp.CallToolResult { <-ctx.Done(); return text("") })
 	add("data", func(context.Context, string) mcp.CallToolResult {
 		return mcp.CallToolResult{StructuredContent: map[string]int{"n": 1}}
@@ -79,7 +82,7 @@ func zoo() *mcp.Server {
 
 func zooProgram() config.Server {
 	self, _ := os.Executable()
-	return config.Server{Command: self, Env: map[string]string{"ROLE": "server", "GIVEN_API_KEY": "given"}}
+	return config.Server{Command: self, Env: map[string]string{"ROLE": "server", "GIVEN_API_KEY": "given", "GORACE": "atexit_sleep_ms=0"}}
 }
 
 func script(text string) config.Server {
