@@ -65,7 +65,7 @@ func TestAccuracy(t *testing.T) {
 	short, long := examples(t, "heldout-short"), examples(t, "heldout-long")
 	t.Log("held-out short", measure(short, nil))
 	t.Log("held-out long", measure(long, nil))
-	for name, all := range map[string][]example{"tuning": examples(t, "tuning"), "held-out": append(short, long...)} {
+	for name, all := range map[string][]example{"tuning": examples(t, "tuning"), "held-out": append(short, long...), "blind": examples(t, "blind")} {
 		s := measure(all, nil)
 		t.Log(name, s)
 		if s.percent("all") <= 90 || s.percent("rule") < 95 {
