@@ -20,7 +20,7 @@ import (
 
 const (
 	// format must change with the layout or meaning of what is stored.
-	format = 1
+	format = 2
 	// cacheLimit bounds the indexes of all projects together.
 	cacheLimit = 2 << 30
 	// headStart is how long Open waits for a first query, so that one scan can serve both.

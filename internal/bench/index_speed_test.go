@@ -30,7 +30,7 @@ func BenchmarkIndexSpeed(b *testing.B) {
 	tags := filepath.Join(b.TempDir(), "tags")
 	ctags := medianSeconds(make([]string, 3), func(string) { runPeer(b, root, "ctags", "-R", "--languages=Go", "-f", tags) })
 	ripgrep := medianSeconds(soughtNames, func(name string) { runPeer(b, root, "rg", "-nw", name, ".") })
-	cold, _, peak := coldIndex(b, program, root)
+	cold, cpu, peak := coldIndex(b, program, root)
 	process := medianSeconds(soughtNames, func(name string) { runPeer(b, root, program, "query", "definition", name, "-C", root) })
 
 	x := index.Open(root, index.Options{Watch: true})
@@ -52,7 +52,7 @@ func BenchmarkIndexSpeed(b *testing.B) {
 		ask(index.Query{Kind: "definition", Target: "Fresh" + name, Overlay: map[string][]byte{"bufio/bufio.go": typed}})
 	})
 	for unit, figure := range map[string]float64{"ns/op": 0, "ctags-s": ctags, "rg-ms": ripgrep * 1000, "cold/ctags": cold / ctags,
-		"peak-MiB": peak, "process/rg": process / ripgrep, "references/rg": references / ripgrep, "search/rg": search / ripgrep,
+		"cold-cpu-s": cpu, "peak-MiB": peak, "process/rg": process / ripgrep, "references/rg": references / ripgrep, "search/rg": search / ripgrep,
 		"keystroke/rg": keystroke / ripgrep} {
 		b.ReportMetric(figure, unit)
 	}

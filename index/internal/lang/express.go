@@ -142,6 +142,9 @@ func (x *extractor) role(n int32) Role {
 }
 
 func (x *extractor) use(n int32) int32 {
+	if x.role(n) == AsType && strings.Contains(x.source(n), ".") {
+		return x.dotted(n)
+	}
 	e := Expr{Op: Member, B: x.intern(x.source(n)), Role: x.role(n)}
 	if prefix := x.scopes[x.notes[n].scope].prefix; prefix != 0 {
 		e.A = x.expr(prefix)
@@ -154,6 +157,20 @@ func (x *extractor) use(n int32) int32 {
 		return x.declared[e.A].use
 	}
 	return x.written(e, n)
+}
+
+// dotted builds a type's name that the grammar leaves in one piece, such as "module.Type" in quotes.
+func (x *extractor) dotted(n int32) (expr int32) {
+	offset, _ := x.span(n)
+	for part := range strings.SplitSeq(x.source(n), ".") {
+		e := Expr{Op: Member, A: expr, B: x.intern(part)}
+		if expr == 0 {
+			e = x.name(n, e)
+		}
+		e.Line, e.Column = x.position(offset)
+		expr, offset = x.emit(e), offset+int32(len(part))+1
+	}
+	return expr
 }
 
 // name makes e a bare name at the node n.
@@ -252,37 +269,4 @@ func (x *extractor) argument(n int32) int32 {
 		position++
 	}
 	return x.apply(Argument, x.expr(call), position)
-}
-
-// continues reports whether a name follows a dot or colon, in a grammar that writes a.b.c as three siblings.
-func (x *extractor) continues(n int32) bool {
-	start, _ := x.span(n)
-	before := strings.TrimRight(x.text[:start], " \t\r\n")
-	return strings.HasSuffix(x.text[:start], ":") || strings.HasSuffix(before, ".") && !strings.HasSuffix(before, "..")
-}
-
-// previous gives the nearest earlier sibling that is an expression.
-func (x *extractor) previous(n int32) int32 {
-	for sibling := n - 1; sibling > x.nodes[n].parent; sibling-- {
-		if x.nodes[sibling].parent == x.nodes[n].parent && x.nodes[sibling].named && x.nodes[sibling].end-x.nodes[sibling].start > 0 &&
-			x.source(sibling) != ":" && x.source(sibling) != "." {
-			return sibling
-		}
-	}
-	return 0
-}
-
-// chainEnd gives the last name of the run of siblings a.b.c that starts at n.
-func (x *extractor) chainEnd(n int32) int32 {
-	if !x.language.query().chains || n == 0 {
-		return n
-	}
-	for next := x.nodes[n].after; next < x.nodes[x.nodes[n].parent].after; next = x.nodes[next].after {
-		if x.notes[next].tag == formChained && x.continues(next) {
-			n = next
-		} else if x.nodes[next].named && x.source(next) != ":" && x.source(next) != "." {
-			break
-		}
-	}
-	return n
 }

@@ -92,6 +92,8 @@ var languages = []*Language{
 	{Name: "bash", Extensions: []string{".sh", ".bash"}, grammar: bash.GetLanguage, Global: true},
 }
 
+var byExtension = map[string]*Language{}
+
 func init() {
 	for _, l := range languages {
 		if l.Family == "" {
@@ -100,21 +102,16 @@ func init() {
 		if l.queries == nil {
 			l.queries = []string{l.Name}
 		}
+		for _, extension := range l.Extensions {
+			byExtension[extension] = l
+		}
 		l.query = sync.OnceValue(l.compile)
 		l.Prelude = sync.OnceValue(l.readPrelude)
 	}
 }
 
 // Of gives a file's language, or nil.
-func Of(name string) *Language {
-	extension := strings.ToLower(path.Ext(name))
-	for _, l := range languages {
-		if slices.Contains(l.Extensions, extension) {
-			return l
-		}
-	}
-	return nil
-}
+func Of(name string) *Language { return byExtension[strings.ToLower(path.Ext(name))] }
 
 // readPrelude parses the family's prelude, which is written in its first language.
 func (l *Language) readPrelude() *Facts {
