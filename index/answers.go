@@ -197,7 +197,7 @@ func (a *answerer) search() (hits []Hit, _ error) {
 	for _, r := range a.ranked(cmp.Or(a.Limit, searchLimit)) {
 		hit := symbolHit(r.Symbol)
 		if line := r.Decl().Line; line < r.First || line > r.Last { // not the head of a symbol
-			hit.Line, hit.Text = rank.BestLine(a.Read(hit.Path), r, a.Target)
+			hit.Line, hit.Text = rank.BestLine(a.text(hit.Path), r, a.Target)
 			hit.EndLine, hit.Column = int(r.Last), 1
 		}
 		hits = append(hits, hit)

@@ -84,7 +84,7 @@ func (e *embedder) embedAll(ctx context.Context, s *snapshot) error {
 		if !slices.ContainsFunc(sums, e.lacks) {
 			continue
 		}
-		text := v.Read(name)
+		text := v.text(name)
 		if keyOf(name, text) != s.store.Key(s.files[file].Doc) { // It has changed, and a later snapshot will have it.
 			continue
 		}

@@ -24,7 +24,7 @@ func (a *answerer) grep() (hits []Hit, _ error) {
 	for batch := range slices.Chunk(paths, grepBatch) {
 		found := make([][]Hit, len(batch))
 		inParallel(len(batch), func(i int) {
-			text := a.Read(batch[i])
+			text := a.text(batch[i])
 			if !fold && strings.Contains(text, literal) || fold && strings.Contains(strings.ToLower(text), literal) {
 				found[i] = a.grepFile(batch[i], text, func(line string) []int {
 					if !fold && !strings.Contains(line, literal) {

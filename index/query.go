@@ -109,25 +109,27 @@ func (a *answerer) within(name string) bool {
 
 func (a *answerer) full(count int) bool { return a.Limit > 0 && count >= a.Limit || a.ctx.Err() != nil }
 
-// quote gives each hit that has no text its line.
+// quote gives its line to each hit that has no text, unless it is a whole file.
 func (a *answerer) quote(hits []Hit) {
-	var current, rest string
-	var line int
+	byPath := map[string][]*Hit{}
 	for i := range hits {
-		h := &hits[i]
-		if h.Text != "" || h.Kind == lang.File.String() && h.Column == 0 {
-			h.Column = max(h.Column, 1)
-			continue
+		if h := &hits[i]; h.Column == 0 {
+			h.Column = 1
+		} else if h.Text == "" {
+			byPath[h.Path] = append(byPath[h.Path], h)
 		}
-		if h.Path != current || h.Line < line {
-			current, rest, line = h.Path, a.Read(h.Path), 1
-		}
-		for ; line < h.Line; line++ {
-			_, rest, _ = strings.Cut(rest, "\n")
-		}
-		text, _, _ := strings.Cut(rest, "\n")
-		h.Text = strings.Clone(lang.Clip(text))
 	}
+	paths := slices.Collect(maps.Keys(byPath))
+	inParallel(len(paths), func(i int) {
+		rest, line := a.text(paths[i]), 1
+		for _, h := range slices.SortedFunc(slices.Values(byPath[paths[i]]), func(a, b *Hit) int { return a.Line - b.Line }) {
+			for ; line < h.Line; line++ {
+				_, rest, _ = strings.Cut(rest, "\n")
+			}
+			text, _, _ := strings.Cut(rest, "\n")
+			h.Text = strings.Clone(lang.Clip(text))
+		}
+	})
 }
 
 func symbolHit(s graph.Symbol) Hit {

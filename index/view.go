@@ -16,19 +16,20 @@ import (
 
 // A snapshot is the disk at one moment. It never changes.
 type snapshot struct {
-	store   *store.Store
-	files   []store.File // by path, with those that are skipped
-	paths   []string
-	sizes   []store.Sizes
-	first   []int32 // for each content, a file that has it, plus one
-	next    []int32 // for each file, another with its content, plus one
-	byBase  func() map[string][]string
-	ignores *workspace.Ignores
-	err     error
+	store     *store.Store
+	files     []store.File // by path, with those that are skipped
+	paths     []string
+	sizes     []store.Sizes
+	first     []int32 // for each content, a file that has it, plus one
+	next      []int32 // for each file, another with its content, plus one
+	byBase    func() map[string][]string
+	ignores   *workspace.Ignores
+	manifests *sync.Map // texts by path
+	err       error
 }
 
 func newSnapshot(s *store.Store, files []store.File, ignores *workspace.Ignores, err error) *snapshot {
-	n := &snapshot{store: s, files: files, ignores: ignores, err: err,
+	n := &snapshot{store: s, files: files, ignores: ignores, err: err, manifests: new(sync.Map),
 		paths: make([]string, len(files)), sizes: make([]store.Sizes, len(files)), next: make([]int32, len(files))}
 	for i, f := range files {
 		if n.paths[i] = f.Path; f.Skipped == "" {
@@ -109,7 +110,7 @@ func (v *view) put(d draft) {
 
 // detail reads a file again with the uses of its local variables, which the store leaves out.
 func (v *view) detail(name string) {
-	if text := v.Read(name); v.Facts(name) != nil {
+	if text := v.text(name); v.Facts(name) != nil {
 		if content, _ := describe(name, text, true); content != nil {
 			v.put(draft{path: name, text: text, key: keyOf(name, text), content: content})
 		}
@@ -223,8 +224,21 @@ func (v *view) Facts(name string) *lang.Facts {
 // maxGrepSize is as much as is read of any one file.
 const maxGrepSize = 32 << 20
 
-// Read gives "" for a file that is not the project's text.
+// Read is for the few manifests, such as go.mod, that nearly every query needs.
 func (v *view) Read(name string) string {
+	if _, found := v.byPath[name]; found {
+		return v.text(name)
+	}
+	text, known := v.manifests.Load(name)
+	if !known {
+		text = v.text(name)
+		v.manifests.Store(name, text)
+	}
+	return text.(string)
+}
+
+// text gives "" for a file that is not the project's text.
+func (v *view) text(name string) string {
 	if !isText(v.skipped(name)) {
 		return ""
 	}

@@ -204,10 +204,10 @@ func (r *referrer) pathsUsing(name string) []string {
 	if first := r.targets[0]; first.Decl().Is(lang.IsLocal) && !first.Decl().Is(lang.IsMember) {
 		return []string{first.File.Path}
 	}
+	exported := token.IsExported(name)
 	return slices.DeleteFunc(slices.Clone(r.pathsHolding(store.NewTerm(uses, name))), func(path string) bool {
 		return !slices.ContainsFunc(r.targets, func(s Symbol) bool {
-			hidden := s.File.language.Modules == lang.GoModules && !token.IsExported(name) && folder(path) != s.File.dir()
-			return !hidden && s.File.related(path)
+			return (exported || s.File.language.Modules != lang.GoModules || folder(path) == s.File.dir()) && s.File.related(path)
 		})
 	})
 }
