@@ -133,12 +133,11 @@ func (x *extractor) list(form rule, parent int32) (list int32) {
 func (x *extractor) self(n int32) int32 { return x.apply(Self, x.selfOf(x.notes[n].holder), 0) }
 
 func (x *extractor) role(n int32) Role {
-	role := x.captures[x.notes[n].form.at].role
 	note := &x.notes[n]
-	if role == AsValue && (note.callee || note.tag == formSend || note.tag == formChained && strings.HasPrefix(x.text[x.nodes[n].end:], "(")) {
+	if note.callee || note.tag == formSend || note.tag == formChained && strings.HasPrefix(x.text[x.nodes[n].end:], "(") {
 		return AsCallee
 	}
-	return role
+	return x.captures[note.form.at].role
 }
 
 func (x *extractor) use(n int32) int32 {

@@ -18,7 +18,7 @@ const (
 	declaredWeight = 1.0  // the text names the symbol
 	soughtWeight   = 3.0  // the text is the symbol's name
 	usersWeight    = 0.1  // other files use the symbol
-	meaningWeight  = 0.5  // the vectors are close
+	meaningWeight  = 0.25 // the vectors are close
 	othersWeight   = 0.5  // the next best chunks of its file match too
 	decay          = 0.35 // for the second result from one file; later ones fall more slowly
 )

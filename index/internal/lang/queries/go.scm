@@ -57,6 +57,7 @@ result: (parameter_list (_)* @is.result) @tuple
 (selector_expression operand: (_) @of field: (_) @name) @member
 (qualified_type package: (_) @of name: (_) @name) @member.type
 (call_expression function: (_) @of arguments: (_) @args) @call
+(type_conversion_expression type: (generic_type) @of operand: (_) @arg) @call ; as f[T](x) is read
 (index_expression operand: (_) @of index: (_) @arg) @index
 (generic_type type: (_) @of type_arguments: (_) @args) @index
 (unary_expression operator: "<-" operand: (_) @of.__getitem__) @same
