@@ -45,7 +45,7 @@ func TestSearchRules(t *testing.T) {
 		"retry.py", "def wait_before_retry(attempt):\n    return 2 ** attempt\n",
 		"tests/test_retry.py", "def test_wait_before_retry():\n    assert wait_before_retry(1) < wait_before_retry(2)\n",
 		"client.py", "def send():\n    wait_before_retry(1); wait_before_retry(2); wait_before_retry(3)\n",
-		"auth.py", "class HTTPTokenValidator:\n    pass\n",
+		"auth.py", "class HTTPTokenValidator:\n    pass\nq = 1\n",
 		"notes.md", "# Releases\n\nTag the commit, then upload. 发布流程\n"), Options{})
 	for words, first := range map[string]string{
 		"wait_before_retry":        "retry.py:1",
@@ -55,6 +55,7 @@ func TestSearchRules(t *testing.T) {
 		"validating an http token": "auth.py:1",
 		"upload a commit":          "notes.md:3",
 		"发布":                       "notes.md:3",
+		"q":                        "auth.py:3",
 		"zebra":                    "",
 		"":                         "",
 	} {

@@ -30,6 +30,9 @@ const (
 	owns     = 'o'
 )
 
+// DeclaredTerm finds the files that have a listed symbol of a name.
+func DeclaredTerm(name string) store.Term { return store.NewTerm(declares, name) }
+
 func memberTerm(container, name string) store.Term { return store.NewTerm(owns, container+"."+name) }
 
 // AddTerms adds the terms by which the graph finds a file.
@@ -40,7 +43,7 @@ func AddTerms(f *lang.Facts, terms *store.Terms) {
 		case d.Kind == lang.Extension:
 			all = append(all, memberTerm(f.Head(d.Owner), ""))
 		case d.Listed():
-			all = append(all, store.NewTerm(declares, f.Text(d.Name)))
+			all = append(all, DeclaredTerm(f.Text(d.Name)))
 			if d.Is(lang.IsMember) && d.Kind != lang.Field {
 				all = append(all, memberTerm(f.Container(int32(i)), f.Text(d.Name)))
 			}

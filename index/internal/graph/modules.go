@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/agentls/agentls/index/internal/lang"
-	"github.com/agentls/agentls/index/internal/store"
 )
 
 // A module is what an import's path leads to: a file, a Go folder, a namespace, or nothing in the project.
@@ -153,7 +152,7 @@ func (g *Graph) fileMember(f *File, name string, seen []*File) meaning {
 }
 
 func (g *Graph) packageMember(m *module, name string) (found meaning) {
-	for f := range g.neighbours(m.from, m.dir, store.NewTerm(declares, name)) {
+	for f := range g.neighbours(m.from, m.dir, DeclaredTerm(name)) {
 		inside := f.packageName() == m.path
 		if m.dir != "" {
 			inside = f.packageName() == m.name ||

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/agentls/agentls/index/internal/lang"
-	"github.com/agentls/agentls/index/internal/store"
 )
 
 // A meaning is what a name stands for.
@@ -154,7 +153,7 @@ func (g *Graph) name(f *File, e lang.Expr) meaning {
 // global adds to a file's own declarations of a name those of other files: only prototypes, if it has a definition.
 func (g *Graph) global(f *File, name string, own []Symbol) []Symbol {
 	defined := slices.ContainsFunc(own, func(s Symbol) bool { return !s.Decl().Is(lang.IsPrototype) })
-	for other := range g.neighbours(f, "", store.NewTerm(declares, name)) {
+	for other := range g.neighbours(f, "", DeclaredTerm(name)) {
 		if other != f {
 			header := strings.Contains(other.Path[len(other.dir()):], ".h")
 			own = append(own, other.named(name, func(d *lang.Decl) bool {

@@ -36,7 +36,7 @@ func (g *Graph) Declared(name string) (symbols []Symbol) {
 func (f *File) Declared(name string) []Symbol { return f.named(name, (*lang.Decl).Listed) }
 
 // Declarers gives the files that have a listed symbol of a name.
-func (g *Graph) Declarers(name string) []string { return g.pathsHolding(store.NewTerm(declares, name)) }
+func (g *Graph) Declarers(name string) []string { return g.pathsHolding(DeclaredTerm(name)) }
 
 // Users counts the files that use a name, whatever they mean by it.
 func (g *Graph) Users(name string) int { return len(g.pathsHolding(store.NewTerm(uses, name))) }

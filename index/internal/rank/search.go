@@ -108,6 +108,11 @@ func (s *search) match(corpus Corpus) (candidates []*candidate) {
 			score(w.short, shortWeight)
 		}
 	}
+	for _, name := range s.names { // A name such as x or $ is no word.
+		for file := range corpus.Postings(graph.DeclaredTerm(name)) {
+			get(file)
+		}
+	}
 	for file := range sizes {
 		if s.Similar != nil && sizes[file].Chunks > 0 {
 			get(file).similar = s.Similar(file)
