@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -111,11 +110,23 @@ func coldIndex(b *testing.B, program, root string) (wall, cpu, peak float64) {
 		b.Setenv(folder, b.TempDir())
 	}
 	command, start := exec.Command(program, "index", "-C", root), time.Now()
-	if output, err := command.CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, output)
+	command.Stderr = os.Stderr
+	if err := command.Start(); err != nil {
+		b.Fatal(err)
+	}
+	// The peak that wait reports starts from the parent's, so it is read from /proc until the process has ended.
+	for ; ; time.Sleep(5 * time.Millisecond) {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid))
+		_, kibibytes, running := strings.Cut(string(status), "VmHWM:")
+		if _, err := fmt.Sscan(kibibytes, &peak); !running || err != nil {
+			break
+		}
+	}
+	if err := command.Wait(); err != nil {
+		b.Fatal(err)
 	}
 	state := command.ProcessState
-	return time.Since(start).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	return time.Since(start).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), peak / 1024
 }
 
 func medianSeconds(inputs []string, run func(input string)) float64 {
