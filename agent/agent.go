@@ -21,6 +21,7 @@ import (
 
 	"github.com/agentls/agentls/agent/internal/history"
 	"github.com/agentls/agentls/agent/internal/remote"
+	"github.com/agentls/agentls/agent/internal/router"
 	"github.com/agentls/agentls/agent/internal/shadow"
 	"github.com/agentls/agentls/index"
 	"github.com/agentls/agentls/internal/config"
@@ -67,7 +68,6 @@ type Agent struct {
 	project workspace.Project
 	models  models
 	remotes remote.Hub
-	kits    sync.Map // a *kit for each *Session
 
 	mu       sync.Mutex
 	own      map[string]any // the caller's settings
@@ -89,7 +89,8 @@ func New(options Options) (*Agent, error) {
 	}
 	a.project = workspace.Project{Root: workspace.Canonical(root), Buffers: options.Buffers}
 	if options.Watch {
-		_, _ = a.Index() // The first task or query reports a fault in the settings.
+		go router.Decide(context.Background(), "", nil) // It loads its vocabulary.
+		_, _ = a.Index()                                // The first task or query reports a fault in the settings.
 	}
 	return a, nil
 }
@@ -192,7 +193,6 @@ func (a *Agent) Delete(id string) error {
 	a.mu.Unlock()
 	if session != nil {
 		session.Cancel()
-		a.kits.Delete(session)
 	}
 	log, err := history.At(a.project.Root, id)
 	if err == nil {

@@ -20,9 +20,9 @@ const (
 
 // wantsNoTools reports whether the task should do without tools. A tiny model that was not trained for them
 // invents paths and results, though it can often write the right code.
-func (t *task) wantsNoTools() bool {
+func (t *task) wantsNoTools(info model.Info) bool {
 	e := t.settings.For(t.route)
-	return t.env.Index != nil && (t.settings.Tools == "none" || t.settings.Tools == "auto" && e.ToolMode != "text" && t.client.Info().Tiny)
+	return t.env.Index != nil && (t.settings.Tools == "none" || t.settings.Tools == "auto" && e.ToolMode != "text" && info.Tiny)
 }
 
 func (t *task) dropTools() {

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/agentls/agentls/agent/internal/shadow"
 	"github.com/agentls/agentls/agent/internal/tool"
@@ -17,54 +16,6 @@ import (
 	"github.com/agentls/agentls/internal/dirs"
 	"github.com/agentls/agentls/internal/model"
 )
-
-// ToolInfo describes a tool to a person.
-type ToolInfo struct {
-	Name, Description string
-	Example           string // the arguments of a typical call
-	Off               string // why the model is not offered it, if so
-}
-
-// Tools lists every tool, as the settings and the model for code have them.
-func (a *Agent) Tools(ctx context.Context) ([]ToolInfo, error) {
-	settings, err := a.settings()
-	if err != nil {
-		return nil, err
-	}
-	window := cmp.Or(settings.For("code").ContextWindow, 16384)
-	if e := settings.For("code"); e.Provider != "builtin" { // A listing is no reason to download a model.
-		if client, err := a.models.connect(ctx, e, settings.Offline, unattended); err == nil {
-			window = client.Info().ContextWindow
-		}
-	}
-	on, err := a.dryRun(ctx, settings, window)
-	if err != nil {
-		return nil, err
-	}
-	settings.Tools, settings.Offline = "all", false
-	settings.MCP, settings.A2A = nil, nil
-	all, err := a.dryRun(ctx, settings, window)
-	var infos []ToolInfo
-	for i, known := range slices.Concat(on, all) {
-		info := ToolInfo{Name: known.Name, Description: known.Description, Example: cmp.Or(known.Example, "{}")}
-		if i >= len(on) {
-			info.Off = `needs tools = "all" or a window of 32k, and for the web, offline = false`
-		}
-		if !slices.ContainsFunc(infos, func(other ToolInfo) bool { return other.Name == info.Name }) {
-			infos = append(infos, info)
-		}
-	}
-	return infos, err
-}
-
-// dryRun gives the tools that a task would get.
-func (a *Agent) dryRun(ctx context.Context, settings config.Settings, window int) ([]tool.Tool, error) {
-	s, _ := newSession(a, "dryrun")
-	t := &task{session: s, user: &user{Session: s}, settings: settings, steps: new(atomic.Int64), window: window}
-	t.env = t.newEnv()
-	err := t.equip(ctx, Request{})
-	return t.tools, err
-}
 
 // Models lists the models of the provider that the settings name, or of the local server that would be used.
 func (a *Agent) Models(ctx context.Context) ([]string, error) {
@@ -116,7 +67,10 @@ func (a *Agent) Doctor(ctx context.Context, report func(subject, finding string,
 		_, err := embed(ctx, []string{"a trial"})
 		verdict("model for embed", settings.Describe("embed"), err)
 	}
-	tools, err := a.Tools(ctx)
+	tools, warnings, err := a.listTools(ctx)
+	for _, warning := range warnings {
+		report("tools", warning, false)
+	}
 	var on, off []string
 	for _, info := range tools {
 		if info.Off == "" {
@@ -145,6 +99,10 @@ func (a *Agent) examineModel(ctx context.Context, settings config.Settings, role
 	client, err := a.models.connect(ctx, settings.For(role), settings.Offline, unattended)
 	if err != nil {
 		return "", err
+	}
+	if info := client.Info(); info.Tiny && settings.Tools == "auto" {
+		_, err := client.Chat(ctx, model.Request{Messages: []model.Message{{Role: model.User, Text: "Say hi."}}}, nil)
+		return fmt.Sprintf("%s at %s answers; it is too small for tools, so it edits by code blocks", info.Model, info.BaseURL), err
 	}
 	probe := tool.New(tool.Spec{Name: "read_file", Description: "Read a file.", Parameters: "path"},
 		func(context.Context, struct{}) (string, error) { return "", nil })

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/agent/internal/remote"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/workspace"
 )
@@ -18,6 +19,8 @@ type Session struct {
 	id    string
 	agent *Agent
 	stage *workspace.Stage
+
+	kit kit
 
 	announcing sync.Mutex
 
@@ -54,7 +57,7 @@ const maxPromptSize = 1 << 20
 
 func newSession(a *Agent, id string) (s *Session, err error) {
 	s = &Session{id: id, agent: a, stage: workspace.NewStage(a.project), seen: &tool.Seen{}, idle: make(chan struct{})}
-	s.data.State = Done
+	s.data.State, s.kit.threads = Done, remote.Threads{}
 	close(s.idle)
 	if a.project.Root != "" {
 		s.log, err = history.At(a.project.Root, id)

@@ -105,24 +105,27 @@ func (t *task) prepare(ctx context.Context, request Request) (err error) {
 	info := t.client.Info()
 	s.update(func(data *history.Session) { data.Mode, data.Model = t.route, info.Model })
 	s.notify(fmt.Sprintf("%s (by %s) with %s", t.route, by, info.Model))
-	t.window, t.user.turn.slot = info.ContextWindow, slotFor(info)
+	t.user.turn.slot = slotFor(info)
 	if err := t.user.turn.take(ctx, s); err != nil {
 		return err
 	}
-	t.env = t.newEnv()
-	t.env.Vision, t.env.ReadOnly = info.Images, mode == "chat" || mode == "plan"
-	if err = t.equip(ctx, request); t.wantsNoTools() {
+	request.Mode = mode
+	return t.setOut(ctx, request, info)
+}
+
+// setOut gives the task its tools and its system prompt, to suit a model.
+func (t *task) setOut(ctx context.Context, request Request, info model.Info) error {
+	s := t.session
+	t.window = info.ContextWindow
+	t.env = &tool.Env{
+		Session: s.id, Stage: s.stage, Settings: t.settings, Excluded: workspace.NewExclusions(t.settings.Exclude), Seen: s.seen,
+		User: t.user, Budget: resultBudget(t.window), Vision: info.Images, ReadOnly: request.Mode == "chat" || request.Mode == "plan",
+	}
+	err := t.equip(ctx, request)
+	if t.wantsNoTools(info) {
 		t.dropTools()
 	}
 	return err
-}
-
-func (t *task) newEnv() *tool.Env {
-	s := t.session
-	return &tool.Env{
-		Session: s.id, Stage: s.stage, Settings: t.settings, Excluded: workspace.NewExclusions(t.settings.Exclude),
-		Seen: s.seen, User: t.user, Budget: resultBudget(t.window),
-	}
 }
 
 // resultBudget gives one result a third of a small window, in bytes.

@@ -20,7 +20,6 @@ const largeWindow = 32_000
 // kit is what a session keeps from task to task, so that its system prompt and tools stay the same.
 type kit struct {
 	sync.Mutex
-	active   string // the last file that the user was in
 	recalled bool
 	memory   string // as it was at the first task
 	roster   remote.Roster
@@ -50,15 +49,15 @@ func (t *task) equip(ctx context.Context, request Request) (err error) {
 // extend adds what the user has provided: instructions, skills, memory, MCP servers and A2A agents.
 func (t *task) extend(ctx context.Context, active string) error {
 	a := t.session.agent
-	stored, _ := a.kits.LoadOrStore(t.session, &kit{threads: remote.Threads{}})
-	k := stored.(*kit)
+	t.session.update(func(data *history.Session) { data.Active = cmp.Or(active, data.Active) })
+	k := &t.session.kit
 	k.Lock()
 	defer k.Unlock()
-	if k.active = cmp.Or(active, k.active); !k.recalled {
+	if !k.recalled {
 		k.memory, k.recalled = t.memory().Recall(t.env.Budget, t.warn), true
 	}
 	skills := guide.FindSkills(t.env, t.warn)
-	t.system += skills.Listing(t.env.Budget) + k.memory + guide.Instructions(t.env, k.active, t.warn)
+	t.system += skills.Listing(t.env.Budget) + k.memory + guide.Instructions(t.env, t.session.current().Active, t.warn)
 	if len(skills) > 0 {
 		t.tools = append(t.tools, t.env.Skill(skills.Load))
 	}

@@ -96,7 +96,7 @@ func TestTrust(t *testing.T) {
 	t.Setenv("TOKEN", "t0")
 	root := setUp(t, "exclude = [\"mine\"]\noffline = true", map[string]string{
 		ProjectFile: "max_steps = 7\noffline = false\ncheck = \"make\"\nexclude = [\"theirs\", \"!mine\"]",
-		MCPFile:     `{"mcpServers": {"db": {"type": "stdio", "command": "db", "args": ["${TOKEN}", "${UNSET:-d}", "${UNSET}"]}}}`,
+		MCPFile:     `{"mcpServers": {"db": {"type": "stdio", "command": "db", "args": ["${TOKEN}", "${UNSET:-d}", "${UNSET}",]}}} // a note`,
 	})
 	got := load(t, root, nil)
 	if got.MaxSteps != 7 || !got.Offline || got.Check != "" || got.MCP != nil || strings.Join(got.Exclude, " ") != "mine theirs" || !got.Untrusted {

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tailscale/hujson"
 )
 
 // parseMCP gives the servers of an .mcp.json as settings. Other programs own that file too,
@@ -18,7 +20,11 @@ func parseMCP(text string) (settings Table, warnings []string) {
 		return nil, nil
 	}
 	var file struct{ MCPServers, Servers map[string]Server }
-	if err := json.Unmarshal([]byte(text), &file); err != nil {
+	strict, err := hujson.Standardize([]byte(text + "\n")) // People leave comments and trailing commas in it.
+	if err == nil {
+		err = json.Unmarshal(strict, &file)
+	}
+	if err != nil {
 		return nil, []string{fmt.Sprintf("%s is ignored: %v", MCPFile, err)}
 	}
 	if file.MCPServers == nil {

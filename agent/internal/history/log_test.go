@@ -49,7 +49,7 @@ func story() (first, second Session) {
 	edit.State, edit.Round = "accepted", 1
 	second = Session{
 		Head: Head{
-			Title: "mend", State: "failed", Mode: "code", Chosen: "auto", Model: "m", Error: "why", Input: 9, Cached: 4, Output: 2, Cost: 0.5,
+			Title: "mend", State: "failed", Mode: "code", Chosen: "auto", Model: "m", Active: "f", Error: "why", Input: 9, Cached: 4, Output: 2, Cost: 0.5,
 			LastHunk: 3, Task: "mend it", Answer: "Done.", Told: map[string]string{"h1": "accepted"},
 			Plan: []tool.Step{{Title: "a", Status: "running", Steps: []tool.Step{{Title: "b", Status: "done"}}}},
 		},

@@ -33,6 +33,7 @@ type Head struct {
 	Mode   string  `json:"mode,omitempty"`   // of the last task
 	Chosen string  `json:"chosen,omitempty"` // the mode that /mode set for later ones
 	Model  string  `json:"model,omitempty"`
+	Active string  `json:"active,omitempty"` // the last file that the user was in
 	Error  string  `json:"error,omitempty"`
 	Input  int     `json:"input,omitempty"`
 	Cached int     `json:"cached,omitempty"`
