@@ -71,6 +71,7 @@ type Agent struct {
 
 	mu       sync.Mutex
 	own      map[string]any // the caller's settings
+	picked   config.Table   // by /model, over own
 	sessions map[string]*Session
 	index    *index.Index
 	indexFor string // the settings that index was opened with
@@ -105,7 +106,11 @@ func (a *Agent) Configure(settings map[string]any) {
 func (a *Agent) settings() (config.Settings, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return config.Load(a.project.Root, a.own)
+	own, err := config.Check(config.OwnSource, a.own)
+	if err != nil {
+		return config.Settings{}, err
+	}
+	return config.Load(a.project.Root, config.Merge(own, a.picked))
 }
 
 // Index gives the project's index as the settings describe it. The agent closes it.
@@ -211,7 +216,7 @@ func (a *Agent) Trace(id string, w io.Writer) error {
 		return err
 	}
 	count := 0
-	return session.log.Tracer().Replay(func(request string, reply []byte) {
+	return session.log.Tracer.Replay(func(request string, reply []byte) {
 		count++
 		fmt.Fprintf(w, "--- request %d\n%s\n--- reply %d\n%s\n", count, request, count, reply)
 	})

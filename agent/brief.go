@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/agentls/agentls/agent/internal/brief"
@@ -14,10 +15,10 @@ func (t *task) brief(ctx context.Context, r Request, news string) model.Message 
 	if t.env.Index != nil {
 		message = brief.Gather(ctx, t.env, brief.Request{
 			Prompt: r.Prompt, Path: r.Path, Line: r.Line, Selection: r.Selection, Diagnostics: r.Diagnostics,
-			Opening: len(t.thread.Messages) == 0, NoTools: t.toolless,
+			Opening: !slices.ContainsFunc(t.thread.Messages, fromModel), NoTools: t.toolless,
 		})
 	}
-	if message.Text = strings.TrimSpace(news + "\n" + message.Text); message.Text != "" {
+	if message.Text = strings.TrimSpace(news + "\n" + t.env.Mask(message.Text)); message.Text != "" {
 		message.Text += "\n\nTask: "
 	}
 	message.Text += r.Prompt

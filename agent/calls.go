@@ -54,7 +54,7 @@ func (t *task) call(ctx context.Context, call model.Call) model.Message {
 		result = tool.Result{Text: "error: " + err.Error()}
 	}
 	const roomForHeader = 1000
-	text := cmp.Or(tool.Clip(strings.ToValidUTF8(result.Text, "\uFFFD"), t.env.Budget+roomForHeader), "(no output)")
+	text := cmp.Or(tool.Clip(strings.ToValidUTF8(t.env.Mask(result.Text), "\uFFFD"), t.env.Budget+roomForHeader), "(no output)")
 	first, _, _ := strings.Cut(text, "\n")
 	t.session.tell(history.Entry{Kind: "result", Text: fmt.Sprintf("%.200s", first), Call: call.ID, Failed: err != nil})
 	return model.Message{Role: model.Result, CallID: call.ID, Text: text, Images: result.Images, Failed: err != nil}

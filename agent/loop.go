@@ -14,7 +14,6 @@ import (
 // with its results, so the history is valid wherever a cancel or a crash lands.
 func (t *task) run(ctx context.Context) (answer string, err error) {
 	t.began, t.objected = t.session.stage.Fingerprint(), map[string]int{}
-	t.checked = t.began
 	for {
 		if err := t.spendStep(ctx); err != nil {
 			return "", err
@@ -66,7 +65,7 @@ func (t *task) hearUser(ctx context.Context) {
 	if news := t.session.reviewNews(); news != "" {
 		t.thread.Add(model.Message{Role: model.User, Text: news + "Go on with the task."})
 	}
-	for _, request := range t.session.steering() {
+	for _, request := range t.session.steering(t.mode) {
 		t.thread.Add(t.brief(ctx, request, ""))
 		t.prompt += "\n\n" + request.Prompt
 	}

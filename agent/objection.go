@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/model"
-	"github.com/agentls/agentls/internal/workspace"
 )
 
 // object gives the reason, in words for the model, why a reply with no call does not end the task yet.
@@ -28,7 +28,7 @@ func (t *task) object(ctx context.Context, reply model.Reply) (string, error) {
 	case t.showsUnmadeEdit(reply.Text) && stage == t.began && t.may("code block", 2):
 		t.mustCall = []string{"edit_file", "write_file"}
 		return "Code in a reply changes nothing. Make that change now with edit_file or write_file.", nil
-	case t.settings.Check != "" && t.delegate == "" && stage != t.checked:
+	case t.settings.Check != "" && t.delegate == "" && !t.env.ReadOnly && stage != t.checked:
 		return t.verify(ctx)
 	}
 	return "", nil
@@ -49,7 +49,8 @@ const checkRetries = 3
 // verify runs the check of the settings, and words a failure that the model may still mend.
 func (t *task) verify(ctx context.Context) (string, error) {
 	s, line := t.session, t.settings.Check
-	if !slices.ContainsFunc(s.stage.Hunks(), func(h workspace.Hunk) bool { return h.State != workspace.Rejected }) {
+	checked := slices.ContainsFunc(s.current().Checks, func(c tool.Check) bool { return c.Command == line && !s.stage.Differs(c.State) })
+	if unchanged := s.stage.Fingerprint() == t.began; s.stage.Diff() == "" || unchanged && checked {
 		return "", nil
 	}
 	s.notify("Checking with " + line)

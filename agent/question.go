@@ -40,6 +40,7 @@ func (u *user) put(ctx context.Context, question Question) (string, error) {
 	u.question, u.answers, u.data.State = &question, answers, Waiting
 	u.mu.Unlock()
 	u.turn.leave() // Other sessions may use the model meanwhile.
+	u.save()
 	u.announce()
 	select {
 	case answer := <-answers:

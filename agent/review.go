@@ -110,7 +110,7 @@ func (s *Session) changedFiles(seen *tool.Seen) string {
 	if slices.Sort(names); len(names) == 0 {
 		return ""
 	}
-	return "The user has changed these files since you read them: " + tool.Clip(strings.Join(names, ", "), 500) + "\n"
+	return "These files have changed since you read them: " + tool.Clip(strings.Join(names, ", "), 500) + "\n"
 }
 
 // redoPrompt asks for the conflicting hunks to be made anew.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,8 @@ type Session struct {
 	stage *workspace.Stage
 
 	kit kit
+	// windows holds, by model, the size that a server has stated in refusing a prompt.
+	windows sync.Map
 
 	announcing sync.Mutex
 
@@ -135,17 +138,22 @@ func (s *Session) next(ctx context.Context, err error) (request Request, more bo
 	default:
 		s.data.State, s.data.Error = Failed, err.Error()
 	}
+	for _, waiting := range s.inbox {
+		if !slashCommand.MatchString(waiting.Prompt) {
+			s.data.Add(unheard(waiting))
+		}
+	}
 	s.cancel()
 	s.cancel, s.inbox, s.question = nil, nil, nil
 	_ = s.store() // Whoever sees the end can rely on its being stored; release reports a failure.
 	return Request{}, false
 }
 
-// steering takes the waiting requests, up to the first that is a slash command.
-func (s *Session) steering() (requests []Request) {
+// steering takes the waiting requests, up to the first that needs a task of its own: a slash command, or another mode.
+func (s *Session) steering(mode string) (requests []Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for len(s.inbox) > 0 && !slashCommand.MatchString(s.inbox[0].Prompt) {
+	for len(s.inbox) > 0 && !slashCommand.MatchString(s.inbox[0].Prompt) && cmp.Or(s.inbox[0].Mode, mode) == mode {
 		requests, s.inbox = append(requests, s.inbox[0]), s.inbox[1:]
 	}
 	return requests

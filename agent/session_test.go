@@ -149,6 +149,65 @@ func TestALongTaskKeepsWhatMattersInASmallWindow(t *testing.T) {
 	}
 }
 
+// smallWindow makes a model refuse what is over a number of tokens, and give an empty summary.
+func smallWindow(tokens int, reply string) *e2e.Model {
+	m := e2e.NewModel("")
+	m.Reply = func(r e2e.Request) string {
+		switch {
+		case len(fmt.Sprint(r.Messages))+len(fmt.Sprintf("%s", r.Tools)) > tokens*4:
+			return fmt.Sprintf(`fail 400 {"error": {"message": "maximum context length is %d tokens"}}`, tokens)
+		case len(r.Tools) == 0:
+			return "say "
+		}
+		return reply
+	}
+	return m
+}
+
+func ended(s *Session, prompt string) Status {
+	_ = s.Ask(Request{Prompt: prompt})
+	return s.Wait(context.Background())
+}
+
+func TestAFullWindow(t *testing.T) {
+	files := map[string]string{"big": strings.Repeat("a row of words\n", 4000), "n.txt": "attached words"}
+	m := smallWindow(8192, `call read_file {"path": "big"}`)
+	if status := ended(scriptedAgent(t, m, files, nil).NewSession(), "go"); !strings.Contains(status.Error, "repeating") || len(m.Requests()) > 12 {
+		t.Errorf("compaction hid a loop: %q after %d requests", status.Error, len(m.Requests()))
+	}
+
+	m = smallWindow(4096, "say "+strings.Repeat("x", 900))
+	s := scriptedAgent(t, m, files, nil).NewSession()
+	if status := ended(s, files["big"]); !strings.Contains(status.Error, "does not fit") {
+		t.Errorf("got %q", status.Error)
+	}
+	for i := range 12 {
+		prompt := fmt.Sprint("Explain @n.txt, part ", i)
+		if finished(t, s, Request{Prompt: prompt}); !strings.Contains(lastSent(m), "attached words\n\nTask: "+prompt) {
+			t.Fatalf("the attachment is lost: %s", lastSent(m))
+		}
+	}
+	if sent := lastSent(m); !strings.Contains(sent, "so far:\n") || strings.Contains(sent, "so far:\n\n") {
+		t.Errorf("an empty summary should give way to an excerpt: %s", sent)
+	}
+}
+
+func TestAFailedTaskCanGoOn(t *testing.T) {
+	const key = "key-from-a-command"
+	m := e2e.NewModel(`call read_file {"path": "notes"} && write_file {"path": "n", "content": "x"}`)
+	a := scriptedAgent(t, m, map[string]string{"notes": key}, map[string]any{"api_key_command": "false"})
+	s := a.NewSession()
+	ended(s, "the real errand")
+	settings := m.Settings()
+	settings["api_key_command"], settings["max_steps"], settings["check"] = "echo "+key, 1, "true"
+	a.Configure(settings)
+	ended(s, "go on")
+	status := finished(t, s, Request{Prompt: "and on"})
+	if sent := lastSent(m); !strings.Contains(sent, "the real errand") || strings.Contains(sent, key) || len(status.Checks) != 1 {
+		t.Errorf("got the checks %v after %s", status.Checks, sent)
+	}
+}
+
 func TestCodeInPlaceOfAnEdit(t *testing.T) {
 	const reply = "say ```go\\nfunc A() int {\\n    return 2\\n}\\n```"
 	files := map[string]string{"a.go": "package a\n\nfunc A() int {\n\treturn 1\n}\n"}

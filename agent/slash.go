@@ -29,7 +29,7 @@ func commands() map[string]command {
 	return map[string]command{
 		"help":     {"/help: list these commands", (*task).help},
 		"model":    {"/model [ROLE] [NAME]: show the models, or set one in your settings", (*task).model},
-		"mode":     {"/mode [auto|chat|code|plan]: show or set the mode of this session", (*task).mode},
+		"mode":     {"/mode [auto|chat|code|plan]: show or set the mode of this session", (*task).setMode},
 		"compact":  {"/compact: replace the history with a summary", (*task).compact},
 		"proceed":  {"/proceed: carry out the plan", (*task).proceed},
 		"redo":     {"/redo: have the conflicting hunks made anew", (*task).redo},
@@ -101,7 +101,7 @@ func (t *task) model(_ context.Context, argument string, _ *Request) (answer str
 	}
 	if len(words) > 0 {
 		role, name := strings.Join(words[:len(words)-1], ""), words[len(words)-1]
-		if err := t.session.agent.setModel(role, name); err != nil {
+		if err := t.session.agent.setModel(t.settings.Profile, role, name); err != nil {
 			return "", err
 		}
 		if t.settings, err = t.session.agent.settings(); err != nil {
@@ -116,19 +116,15 @@ func (t *task) model(_ context.Context, argument string, _ *Request) (answer str
 }
 
 // setModel saves a model in the user's settings, and makes it hold for this agent over any stronger source.
-func (a *Agent) setModel(role, name string) error {
-	choice, err := config.SaveModel(role, name)
-	if err != nil {
-		return err
-	}
+func (a *Agent) setModel(profile, role, name string) error {
+	choice, err := config.SaveModel(profile, role, name)
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	own, err := config.Check(config.OwnSource, a.own)
-	a.own = config.Merge(own, choice)
+	a.picked = config.Merge(a.picked, choice)
 	return err
 }
 
-func (t *task) mode(_ context.Context, argument string, _ *Request) (string, error) {
+func (t *task) setMode(_ context.Context, argument string, _ *Request) (string, error) {
 	if argument = strings.ToLower(argument); argument != "" && !slices.Contains(modes, argument) {
 		return "", fmt.Errorf("the mode must be one of: %s", strings.Join(modes, ", "))
 	}
@@ -139,7 +135,7 @@ func (t *task) mode(_ context.Context, argument string, _ *Request) (string, err
 }
 
 func (t *task) compact(ctx context.Context, _ string, _ *Request) (string, error) {
-	if len(t.thread.Messages) == 0 {
+	if t.thread.Past() == 0 {
 		return "There is nothing to compact.", nil
 	}
 	before := t.session.current()

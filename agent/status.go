@@ -89,7 +89,7 @@ type Usage struct {
 // Status gives the session's state, with its proposal rebased on the user's current text.
 func (s *Session) Status() Status {
 	s.mu.Lock()
-	if s.claims == 0 && s.log != nil && s.log.Behind() {
+	if s.claims == 0 && s.log != nil && (s.log.Behind() || active(s.data.State) && !s.log.Busy()) {
 		_ = s.load() // It keeps what it has.
 	}
 	data, question := s.data, s.question

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -26,6 +27,7 @@ type task struct {
 	tracer   *history.Tracer // nil without a project
 	env      *tool.Env
 	steps    *atomic.Int64 // requests so far, those of delegates too
+	mode     string
 	route    string
 	window   int // tokens
 
@@ -37,7 +39,7 @@ type task struct {
 	thread   history.Thread
 
 	began    uint64 // the stage's fingerprint at the start
-	checked  uint64 // and when the check last ran
+	checked  uint64 // and when the check last ran in this task
 	objected map[string]int
 	repeats  repeats
 	mustCall []string
@@ -56,7 +58,7 @@ func (s *Session) perform(ctx context.Context, request Request) (err error) {
 	t := &task{session: s, user: &user{Session: s}, steps: new(atomic.Int64), thread: s.current().Thread}
 	defer func() { t.user.turn.leave() }()
 	if s.log != nil {
-		t.tracer = s.log.Tracer()
+		t.tracer = s.log.Tracer
 	}
 	if t.settings, err = s.agent.settings(); err != nil {
 		return err
@@ -67,15 +69,24 @@ func (s *Session) perform(ctx context.Context, request Request) (err error) {
 	if request, err = t.slash(ctx, request); err != nil || request.Prompt == "" {
 		return err
 	}
-	if err := t.prepare(ctx, request); err != nil {
-		return err
-	}
 	t.prompt = request.Prompt
 	s.update(func(data *history.Session) { data.Task = request.Prompt })
-	t.thread.Add(t.brief(ctx, request, s.reviewNews()+s.changedFiles(t.env.Seen)))
+	s.save()
 	defer t.checkpoint()
+	if err := t.prepare(ctx, request); err != nil {
+		t.thread.Add(unheard(request)) // So that "go on" has something to go on with.
+		return err
+	}
+	t.thread.Add(t.brief(ctx, request, s.reviewNews()+s.changedFiles(t.env.Seen)))
 	_, err = t.run(ctx)
+	if _, overflow := errors.AsType[*model.OverflowError](err); overflow && t.thread.DropUnanswered() {
+		return fmt.Errorf("the message does not fit the model's window of %d tokens, and was taken back; send less: %w", t.window, err)
+	}
 	return err
+}
+
+func unheard(request Request) model.Message {
+	return model.Message{Role: model.User, Text: request.Prompt}
 }
 
 // warn tells the user something once in a session.
@@ -91,9 +102,7 @@ func (t *task) prepare(ctx context.Context, request Request) (err error) {
 	mode, by := cmp.Or(request.Mode, s.current().Chosen, "auto"), "mode"
 	if t.route = mode; mode == "auto" {
 		verdict := s.agent.models.route(ctx, t.settings, request.Prompt, t.trace("router"))
-		if t.route, by = string(verdict.Route), verdict.By; by == "default" && s.current().Mode == "code" {
-			t.route, by = "code", "the last task" // As for "yes, go on".
-		}
+		t.route, by = string(verdict.Route), verdict.By
 	}
 	t.client, err = s.agent.models.connect(ctx, t.settings.For(t.route), t.settings.Offline, builtin.Options{
 		Confirm:  t.user.confirm,
@@ -116,16 +125,29 @@ func (t *task) prepare(ctx context.Context, request Request) (err error) {
 // setOut gives the task its tools and its system prompt, to suit a model.
 func (t *task) setOut(ctx context.Context, request Request, info model.Info) error {
 	s := t.session
-	t.window = info.ContextWindow
-	t.env = &tool.Env{
-		Session: s.id, Stage: s.stage, Settings: t.settings, Excluded: workspace.NewExclusions(t.settings.Exclude), Seen: s.seen,
-		User: t.user, Budget: resultBudget(t.window), Vision: info.Images, ReadOnly: request.Mode == "chat" || request.Mode == "plan",
+	t.mode, t.window = request.Mode, info.ContextWindow
+	if learned, known := s.windows.Load(info.Model); known {
+		t.window = min(t.window, learned.(int))
 	}
+	t.env = t.newEnv()
+	t.env.Vision, t.env.ReadOnly = info.Images, t.mode == "chat" || t.mode == "plan"
 	err := t.equip(ctx, request)
 	if t.wantsNoTools(info) {
 		t.dropTools()
 	}
 	return err
+}
+
+func (t *task) newEnv() *tool.Env {
+	s := t.session
+	env := &tool.Env{
+		Session: s.id, Stage: s.stage, Settings: t.settings, Excluded: workspace.NewExclusions(t.settings.Exclude),
+		Secrets: t.settings.Keys(), Seen: s.seen, User: t.user, Budget: resultBudget(t.window),
+	}
+	if t.client != nil && t.client.Key() != "" {
+		env.Secrets = append(env.Secrets, t.client.Key())
+	}
+	return env
 }
 
 // resultBudget gives one result a third of a small window, in bytes.

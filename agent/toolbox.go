@@ -27,13 +27,11 @@ type kit struct {
 }
 
 // equip sets the system prompt and the tools, which then stay fixed so that the server's cache holds.
-func (t *task) equip(ctx context.Context, request Request) (err error) {
+func (t *task) equip(ctx context.Context, request Request) error {
 	a := t.session.agent
 	t.system = "You are " + a.options.Name + ". " + a.options.Prompt
 	if a.project.Root != "" {
-		if t.env.Index, err = a.Index(); err != nil {
-			return err
-		}
+		t.env.Index = a.Index
 		t.system = "You are " + a.options.Name + ". " + cmp.Or(a.options.Prompt, codingPrompt)
 		t.tools = slices.Concat(t.env.Core(t.commands()), t.optionalTools())
 		if err := t.extend(ctx, request.Path); err != nil {

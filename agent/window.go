@@ -30,14 +30,10 @@ func (t *task) fit(ctx context.Context) error {
 	if history.Tokens(thread.Messages...) <= room {
 		return nil
 	}
-	t.repeats = repeats{} // Reading again what was dropped is no loop.
 	thread.DropOutput(room / 2)
-	thread.ClipOutput(max(room*3/4, history.Tokens(thread.Messages[:max(0, len(thread.Messages)-1)]...)+room/3))
-	if history.Tokens(thread.Messages...) > room*3/4 && slices.ContainsFunc(thread.Messages, fromModel) {
-		if err := t.summarise(ctx); err != nil {
-			return err
-		}
-		thread.ClipOutput(room)
+	thread.ClipOutput(room / 2)
+	if history.Tokens(thread.Messages...) > room*3/4 && thread.Past()-len(t.prompt+t.facts())/history.BytesPerToken > room/8 {
+		return t.summarise(ctx)
 	}
 	return nil
 }
@@ -48,8 +44,10 @@ func fromModel(m model.Message) bool { return m.Role == model.Assistant }
 func (t *task) shrinkWindow(stated int) {
 	if stated > 0 && stated < t.window {
 		t.window = stated
+		t.session.windows.Store(t.client.Info().Model, stated)
 	} else {
-		t.window = min(t.window, t.fixedTokens()+history.Tokens(t.thread.Messages...)) * 4 / 5
+		const leastRoom = 1000
+		t.window = min(t.window, t.fixedTokens()+max(leastRoom, history.Tokens(t.thread.Messages...))) * 4 / 5
 	}
 	t.env.Budget = resultBudget(t.window)
 	t.session.notify(fmt.Sprintf("The prompt was too long for the model; shortening it to fit %d tokens.", t.window))
@@ -60,7 +58,7 @@ const summaryPrompt = "Summarise this conversation between a user and a coding a
 
 func (t *task) summarise(ctx context.Context) error {
 	t.session.notify("Summarising the conversation to make room.")
-	return t.thread.Summarise(t.facts(), max(t.room()/4, 100), max(t.room()/2, 200), func(conversation string) (string, error) {
+	return t.thread.Summarise(t.prompt, t.facts(), max(t.room()/4, 100), max(t.room()/2, 200), func(conversation string) (string, error) {
 		for {
 			reply, err := t.chat(ctx, model.Request{
 				System: summaryPrompt, Messages: []model.Message{{Role: model.User, Text: conversation}}, Trace: t.trace("summary"),
@@ -73,9 +71,8 @@ func (t *task) summarise(ctx context.Context) error {
 	})
 }
 
-// facts are what no summary may lose.
-func (t *task) facts() string {
-	facts := "The task, in the user's words:\n" + t.prompt + "\n"
+// facts are what no summary may lose, beside the prompt.
+func (t *task) facts() (facts string) {
 	if plan := t.session.current().Plan; len(plan) > 0 && t.delegate == "" {
 		facts += "\nThe plan:\n" + tool.Checklist(plan, "")
 	}

@@ -115,6 +115,9 @@ func apply(session *agent.Session) error {
 	if len(changed) > 0 {
 		summary = "Changed " + strings.Join(slices.Compact(changed), ", ") + "."
 	}
+	if checks := session.Status().Checks; len(checks) > 0 && checks[len(checks)-1].Exit != 0 {
+		summary += " The last command failed: " + checks[len(checks)-1].Command
+	}
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, summary)
 	}

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net/url"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,7 +32,7 @@ func Check(source string, table Table) (Table, error) {
 	if plain == nil {
 		return Table{}, nil
 	}
-	checked, err := check("", plain, reflect.TypeFor[Settings](), nil)
+	checked, err := check("", plain, reflect.StructField{Type: reflect.TypeFor[Settings]()})
 	if err != nil {
 		return nil, &Error{source, err.Error()}
 	}
@@ -47,7 +47,8 @@ func recast(from, to any) error {
 	return json.Unmarshal(encoded, to)
 }
 
-func check(key string, value any, want reflect.Type, choices []string) (any, error) {
+func check(key string, value any, field reflect.StructField) (any, error) {
+	want := field.Type
 	if want.Kind() == reflect.Pointer {
 		want = want.Elem()
 	}
@@ -58,23 +59,22 @@ func check(key string, value any, want reflect.Type, choices []string) (any, err
 		return checkTable(key, value, want)
 	}
 	number, _ := value.(float64)
-	zeroIsOff := strings.HasSuffix(key, "temperature") || strings.HasSuffix(key, "max_tokens") || strings.HasSuffix(key, "context_window")
-	if recast(value, reflect.New(want).Interface()) != nil || number < 0 || value == 0.0 && !zeroIsOff {
-		return nil, fmt.Errorf("%s must be %s", key, kindNames[want.Kind()])
-	}
 	text, _ := value.(string)
-	if address, err := url.Parse(text); strings.HasSuffix(key, "url") && want.Kind() == reflect.String &&
-		(err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
+	switch choices := choicesOf(field); {
+	case recast(value, reflect.New(want).Interface()) != nil || number < 0 || value == 0.0 && field.Tag.Get("zero") == "no":
+		return nil, fmt.Errorf("%s must be %s", key, kindNames[want.Kind()])
+	case strings.HasSuffix(field.Name, "URL") && !address.MatchString(text):
 		return nil, fmt.Errorf("%s must be an address that starts with http:// or https://", key)
-	}
-	if len(choices) == 0 {
+	case len(choices) == 0:
 		return value, nil
+	case !slices.Contains(choices, strings.ToLower(text)):
+		return nil, fmt.Errorf("%s cannot be %q; did you mean %q? (one of: %s)", key, text, Nearest(strings.ToLower(text), choices), strings.Join(choices, ", "))
 	}
-	if text = strings.ToLower(text); !slices.Contains(choices, text) {
-		return nil, fmt.Errorf("%s cannot be %q; did you mean %q? (one of: %s)", key, value, Nearest(text, choices), strings.Join(choices, ", "))
-	}
-	return text, nil
+	return strings.ToLower(text), nil
 }
+
+// address also takes a bare host and port.
+var address = regexp.MustCompile(`(?i)^(https?://[^\s/]|[\w.-]+:\d+(/|$))\S*$`)
 
 var kindNames = map[reflect.Kind]string{
 	reflect.String: "a string", reflect.Bool: "true or false", reflect.Slice: "a list of strings",
@@ -105,7 +105,7 @@ func checkTable(key string, value any, want reflect.Type) (any, error) {
 			return nil, fmt.Errorf("%s is set twice, in different letter case", full)
 		}
 		var err error
-		if checked[name], err = check(strings.ToLower(full), entry, field.Type, choicesOf(field)); err != nil {
+		if checked[name], err = check(strings.ToLower(full), entry, field); err != nil {
 			return nil, err
 		}
 	}

@@ -58,7 +58,7 @@ func TestFaultsNameTheirCause(t *testing.T) {
 		`max_steps = "9"`:                    "max_steps must be a whole number",
 		`max_steps = 0`:                      "max_steps must be a whole number above 0",
 		`allow = "ls"`:                       "allow must be a list of strings",
-		`base_url = "localhost:8080"`:        "starts with http://",
+		`base_url = "not an address"`:        "starts with http://",
 		"model = \"a\"\nModel = \"b\"":       "set twice",
 		"\nmodel = unquoted":                 "config.toml:2: ",
 		"model = \"caf\xe9\"":                "UTF-8",
@@ -71,24 +71,38 @@ func TestFaultsNameTheirCause(t *testing.T) {
 }
 
 func TestAKeyStaysWithItsEndpoint(t *testing.T) {
-	root := setUp(t, `
-provider = "openai"
-model = "big"
-api_key = "secret"
-roles = {chat = "small", code = {provider = "groq"}, plan = {base_url = "http://other"}}
-profiles.home = {provider = "ollama"}
-`, nil)
-	settings := load(t, root, nil)
-	for got, want := range map[*model.Endpoint]model.Endpoint{
-		settings.Roles.Chat: {Provider: "openai", Model: "small", APIKey: "secret"},
-		settings.Roles.Code: {Provider: "groq"},
-		settings.Roles.Plan: {BaseURL: "http://other"},
-		new(load(t, root, Table{"provider": "mistral"}).Endpoint):           {Provider: "mistral"},
-		new(load(t, root, Table{"profile": "home", "model": "m"}).Endpoint): {Provider: "ollama", Model: "m"},
+	const hosted = "provider = \"openai\"\nmodel = \"big\"\napi_key = \"secret\"\n"
+	const plain = "base_url = \"http://a\"\napi_key = \"secret\"\n"
+	for _, c := range []struct {
+		file, envKey string
+		own          Table
+		want         model.Endpoint
+	}{
+		{hosted + `roles.chat = "small"`, "", nil, model.Endpoint{Provider: "openai", Model: "small", APIKey: "secret"}},
+		{hosted + `roles.chat.provider = "groq"`, "", nil, model.Endpoint{Provider: "groq"}},
+		{hosted + `roles.chat.base_url = "http://b"`, "", nil, model.Endpoint{BaseURL: "http://b"}},
+		{hosted + `roles.chat = {model = "m", api_key = "k"}`, "", Table{"provider": "mistral"}, model.Endpoint{Provider: "mistral"}},
+		{hosted + `profiles.home.base_url = "http://b"`, "", Table{"profile": "home", "model": "m"}, model.Endpoint{BaseURL: "http://b", Model: "m"}},
+		{hosted, "", Table{"base_url": "http://gateway"}, model.Endpoint{Provider: "openai", BaseURL: "http://gateway", Model: "big", APIKey: "secret"}},
+		{plain, "", Table{"provider": "anthropic"}, model.Endpoint{Provider: "anthropic"}},
+		{plain, "", Table{"base_url": "http://b"}, model.Endpoint{BaseURL: "http://b"}},
+		{plain, "any", Table{"base_url": "http://b"}, model.Endpoint{BaseURL: "http://b", APIKey: "any"}},
 	} {
-		if !reflect.DeepEqual(*got, want) {
-			t.Errorf("got %+v, want %+v", *got, want)
+		root := setUp(t, c.file, nil)
+		t.Setenv("AGENTLS_API_KEY", c.envKey)
+		if got := load(t, root, c.own).For("chat"); !reflect.DeepEqual(got, c.want) {
+			t.Errorf("%q under %v gives %+v, want %+v", c.file, c.own, got, c.want)
 		}
+	}
+}
+
+func TestKeysListsEverySecret(t *testing.T) {
+	settings := load(t, setUp(t, `
+headers = {Authorization = "Bearer a", Accept = "text"}
+profiles.work.roles.plan.api_key = "b"
+mcp.db = {command = "db", env = {DATABASE_URL = "postgres://db"}}`, nil), nil)
+	if got := strings.Join(settings.Keys(), " "); got != "a b" {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -119,10 +133,11 @@ func TestSaveModelKeepsTheRestOfTheFile(t *testing.T) {
 		{"code", "[roles] # mine\nchat = \"a\"\n", "[roles] # mine\ncode = \"new\"\nchat = \"a\"\n"},
 		{"code", "[roles.code]\nprovider = \"groq\"\n", "[roles.code]\nmodel = \"new\"\nprovider = \"groq\"\n"},
 		{"code", "roles = {chat = \"a\"}\n", "roles = { code = \"new\",chat = \"a\"}\n"},
+		{"code", "model = \"a\"\n[profiles.work]\nmodel = \"b\"\n", "model = \"a\"\n[profiles.work]\nroles.code = \"new\"\nmodel = \"b\"\n"},
 		{"code", "roles.chat = \"a\"\n", "roles.code = \"new\"\nroles.chat = \"a\"\n"},
 	} {
 		setUp(t, c.before, nil)
-		_, err := SaveModel(c.role, "new")
+		_, err := SaveModel("work", c.role, "new")
 		if got, _ := os.ReadFile(UserFile()); string(got) != c.after || err != nil {
 			t.Errorf("%q became %q (%v), want %q", c.before, got, err, c.after)
 		}

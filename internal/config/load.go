@@ -35,11 +35,11 @@ func Load(root string, own Table) (Settings, error) {
 	if err := errors.Join(errUser, errProject, errEnv, errOwn); err != nil {
 		return settings, err
 	}
-	sources, err := withProfile(user, project, env, own)
+	sources, err := withProfile([]source{{user, true, false}, {project, true, false}, {env, false, false}, {own, false, false}})
 	if err != nil {
 		return settings, err
 	}
-	merged := Merge(sources...)
+	merged := Merge(keptApart(sources)...)
 	roles, _ := merged["roles"].(Table)
 	for name, role := range roles {
 		roles[name] = inherit(merged, role.(Table))
@@ -92,37 +92,41 @@ func parseTOML(path, text string) (Table, error) {
 }
 
 // withProfile puts the chosen profile among the sources: just over a file that chose it, or else just under the chooser.
-func withProfile(user, project, env, own Table) ([]Table, error) {
-	sources := []Table{user, project, env, own}
-	merged := Merge(sources...)
-	name, chosen := merged["profile"].(string)
-	if !chosen {
-		return sources, nil
+func withProfile(sources []source) ([]source, error) {
+	merged, at := Table{}, 0
+	for i, s := range sources {
+		if merged = Merge(merged, s.Table); s.Table["profile"] != nil {
+			if at = i; s.file {
+				at++
+			}
+		}
 	}
+	name, chosen := merged["profile"].(string)
 	profiles, _ := merged["profiles"].(Table)
-	profile, ok := profiles[name].(Table)
+	profile, defined := profiles[name].(Table)
 	switch {
+	case !chosen:
+		return sources, nil
 	case len(profiles) == 0:
 		return nil, &Error{"profile", fmt.Sprintf("%q is not defined; add [profiles.%s] to %s", name, name, UserFile())}
-	case !ok:
+	case !defined:
 		return nil, &Error{"profile", fmt.Sprintf("%q is not defined; did you mean %q?", name, Nearest(name, slices.Sorted(maps.Keys(profiles))))}
-	case own["profile"] != nil:
-		return slices.Insert(sources, 3, profile), nil
-	case project["profile"] != nil:
-		return slices.Insert(sources, 2, profile), nil
 	}
-	return slices.Insert(sources, 1, profile), nil
+	return slices.Insert(sources, at, source{profile, true, true}), nil
 }
 
-// Merge lays checked sources over one another, weakest first. Tables merge, and exclude only grows.
+// Merge lays checked sources over one another, weakest first. exclude only grows. Tables merge, except that
+// one which names an endpoint or a program stands alone, so that it gets no key meant for another.
 func Merge(sources ...Table) Table {
 	merged := Table{}
 	for _, source := range sources {
-		forgetOtherEndpoint(merged, source)
 		for key, value := range source {
 			switch value := value.(type) {
 			case Table:
 				weaker, _ := merged[key].(Table)
+				if namesEndpoint(value) || value["url"] != nil || value["command"] != nil {
+					weaker = nil
+				}
 				merged[key] = Merge(weaker, value)
 			case []any:
 				if weaker, _ := merged[key].([]any); key == "exclude" {
@@ -135,32 +139,4 @@ func Merge(sources ...Table) Table {
 		}
 	}
 	return merged
-}
-
-// forgetOtherEndpoint keeps what was meant for one endpoint, above all its key, from reaching another.
-func forgetOtherEndpoint(weaker, stronger Table) {
-	differs := func(key string) bool {
-		value, set := stronger[key].(string)
-		return set && weaker[key] != nil && weaker[key] != value
-	}
-	otherProvider, otherAddress := differs("provider"), differs("base_url") || differs("url")
-	if otherProvider || otherAddress {
-		delete(weaker, "api_key")
-		delete(weaker, "api_key_command")
-		delete(weaker, "headers")
-	}
-	if otherProvider {
-		delete(weaker, "base_url")
-		delete(weaker, "model")
-		delete(weaker, "context_window")
-	}
-}
-
-// inherit completes a role from the top-level keys. A role that names its own endpoint gets none of the other's.
-func inherit(top, role Table) Table {
-	same := func(key string) bool { return role[key] == nil || role[key] == top[key] }
-	if !same("provider") || !same("base_url") {
-		return role
-	}
-	return Merge(top, role, Table{"roles": nil})
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/agentls/agentls/internal/workspace"
 )
 
-// SaveModel sets the model of a role, or the top-level one, in the user's file, and gives that setting as a source.
-// All else in the file stays as it is, comments too.
-func SaveModel(role, name string) (Table, error) {
+// SaveModel sets the model of a role, or the top-level one, in the user's file: in the given profile, if the file
+// has it. It gives that setting as a source. All else in the file stays as it is, comments too.
+func SaveModel(profile, role, name string) (Table, error) {
 	path := UserFile()
 	text, err := readFile(path)
 	if err != nil {
@@ -28,9 +28,13 @@ func SaveModel(role, name string) (Table, error) {
 	if role != "" {
 		choice = Table{"roles": Table{role: choice}}
 	}
+	change := choice
+	if profiles, _ := before["profiles"].(Table); profiles[profile] != nil {
+		change = Table{"profiles": Table{profile: choice}}
+	}
 	// TOML can spell a key in many ways. So try each likely edit, and keep the one that means what is wanted.
 	for _, edited := range likelyEdits(text, role, name) {
-		if after, err := parseTOML(path, edited); err == nil && reflect.DeepEqual(Merge(after), Merge(before, choice)) {
+		if after, err := parseTOML(path, edited); err == nil && reflect.DeepEqual(Merge(after), Merge(before, change)) {
 			raw, _ := os.ReadFile(path)
 			if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 				return nil, err
@@ -58,7 +62,7 @@ func likelyEdits(text, role, name string) (edits []string) {
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += ending
 	}
-	for _, key := range []string{"model", role, role + ".model"} {
+	for _, key := range []string{"model", role, role + ".model", "roles." + role} {
 		entry := key + " = " + value
 		for _, at := range tableStart.FindAllStringIndex(text, -1) {
 			edits = append(edits, text[:at[1]]+entry+ending+text[at[1]:], text[:at[1]]+" "+entry+","+text[at[1]:])

@@ -9,14 +9,14 @@ import (
 	"github.com/agentls/agentls/internal/model"
 )
 
-// Settings are the keys of every source. The tag oneof lists a key's valid values.
+// Settings are the keys of every source. The tag oneof lists a key's valid values, and zero refuses 0.
 type Settings struct {
 	model.Endpoint
 	Tools          string              `json:"tools" oneof:"auto none core all"`
-	MaxSteps       int                 `json:"max_steps"`
+	MaxSteps       int                 `json:"max_steps" zero:"no"`
 	MaxTokens      int                 `json:"max_tokens"`
 	Allow          []string            `json:"allow"`
-	CommandTimeout float64             `json:"command_timeout"`
+	CommandTimeout float64             `json:"command_timeout" zero:"no"`
 	Check          string              `json:"check"`
 	Network        bool                `json:"network"`
 	Offline        bool                `json:"offline"`
@@ -88,13 +88,18 @@ func (s Settings) Timeout() time.Duration {
 	return time.Duration(s.CommandTimeout * float64(time.Second))
 }
 
-// Keys lists the API keys in the settings.
+// Keys lists the secrets in the settings, those of every role and profile too.
 func (s Settings) Keys() []string {
-	keys := []string{s.APIKey, s.WebSearch.APIKey}
+	keys := append(s.Secrets(), s.WebSearch.APIKey)
 	for _, role := range s.Roles.byName() {
 		if role != nil {
-			keys = append(keys, role.APIKey)
+			keys = append(keys, role.Secrets()...)
 		}
 	}
-	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
+	for _, profile := range s.Profiles {
+		keys = append(keys, profile.Keys()...)
+	}
+	keys = slices.DeleteFunc(keys, func(key string) bool { return key == "" })
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }

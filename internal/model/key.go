@@ -45,12 +45,7 @@ var secretName = regexp.MustCompile(`(?i)key|token|auth|secret|cookie|password|s
 func masker(e Endpoint, base *url.URL) *strings.Replacer {
 	const shortestSecret = 5 // anything shorter is a placeholder, and would match ordinary text
 	password, _ := base.User.Password()
-	secrets := []string{e.APIKey, password}
-	for name, value := range e.Headers {
-		if secretName.MatchString(name) {
-			secrets = append(secrets, value[strings.LastIndexByte(value, ' ')+1:])
-		}
-	}
+	secrets := append(e.Secrets(), password)
 	for name, values := range base.Query() {
 		if secretName.MatchString(name) {
 			secrets = append(secrets, values...)
@@ -65,3 +60,17 @@ func masker(e Endpoint, base *url.URL) *strings.Replacer {
 	}
 	return strings.NewReplacer(pairs...)
 }
+
+// Secrets lists the endpoint's key, and the values of its headers that look like keys.
+func (e Endpoint) Secrets() []string {
+	secrets := []string{e.APIKey}
+	for name, value := range e.Headers {
+		if secretName.MatchString(name) {
+			secrets = append(secrets, value[strings.LastIndexByte(value, ' ')+1:])
+		}
+	}
+	return secrets
+}
+
+// Key gives the key in use, which may have come from a variable or a command.
+func (c *Client) Key() string { return c.endpoint.APIKey }

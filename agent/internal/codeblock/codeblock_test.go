@@ -14,7 +14,8 @@ func TestRewrites(t *testing.T) {
 		pyFile = "class Bag:\n    def size(self):\n        return 0\n\n    def keep(self):\n        pass\n"
 		tsFile = "export class Bag {\n  size(): number {\n    return 0;\n  }\n}"
 	)
-	shown := files{"a.go": goFile, "pkg/bag.py": pyFile, "bag.ts": tsFile, "notes.txt": "one\ntwo\nthree\n"}
+	shown := files{"a.go": goFile, "pkg/bag.py": pyFile, "bag.ts": tsFile, "notes.txt": "one\ntwo\nthree\n",
+		"A.java": "class A {\n  int f(int a) {\n    return 1;\n  }\n  int f(int a, int b) {\n    return 2;\n  }\n}\n"}
 	edited := func(name string, pairs ...string) files {
 		return files{name: strings.NewReplacer(pairs...).Replace(shown[name])}
 	}
@@ -38,6 +39,10 @@ func TestRewrites(t *testing.T) {
 		"part of a class, with a new method": {
 			"~\nclass Bag:\n    def size(self):\n        return 1\n    def add(self):\n        pass\n~",
 			files{"pkg/bag.py": strings.Replace(pyFile, "0", "1", 1) + "\n    def add(self):\n        pass\n"}},
+		"one of two overloads": {"~java\nint f(int a, int b) {\n  return 3;\n}\n~", edited("A.java", "2", "3")},
+		"an unknown overload":  {"~java\nint f(long a) {\n  return 3;\n}\n~", files{}},
+		"a constant that it uses": {"~go\nconst Max = 9\n\nfunc Add(a, b int) int {\n    return Max\n}\n~",
+			files{"a.go": strings.Replace(goFile, "a - b", "Max", 1) + "\nconst Max = 9\n"}},
 		"a TypeScript method": {"~ts\nsize(): number {\n  return 1;\n}\n~", edited("bag.ts", "0", "1")},
 		"a copy of a text":    {"~\none\n2\nthree\n~", files{"notes.txt": "one\n2\nthree\n"}},
 		"a new file":          {"**lib/new.py**\n~\nx = 1\n~", files{"lib/new.py": "x = 1\n"}},

@@ -51,21 +51,21 @@ func (s source) comment(h index.Hit) []string {
 	return s.lines[start : h.Line-1]
 }
 
-// counterpart finds the one declaration that another stands for. A method may come without its class.
-func (s source) counterpart(h index.Hit) (index.Hit, bool) {
-	var namesakes []index.Hit
-	for _, d := range s.declarations {
-		if d.Name == h.Name && d.Container == h.Container {
-			return d, true
-		}
-		if d.Name == h.Name && h.Container == "" {
-			namesakes = append(namesakes, d)
+// counterparts finds the declarations that another may stand for. A method may come without its class.
+// Of overloads, one with the same first line wins.
+func (s source) counterparts(h index.Hit, firstLine string) []index.Hit {
+	found := slices.DeleteFunc(slices.Clone(s.declarations), func(d index.Hit) bool {
+		return d.Name != h.Name || h.Container != "" && d.Container != h.Container
+	})
+	for _, unlike := range []func(index.Hit) bool{
+		func(d index.Hit) bool { return d.Container != h.Container },
+		func(d index.Hit) bool { return strings.TrimSpace(s.lines[d.Line-1]) != strings.TrimSpace(firstLine) },
+	} {
+		if closer := slices.DeleteFunc(slices.Clone(found), unlike); len(closer) > 0 {
+			found = closer
 		}
 	}
-	if len(namesakes) != 1 {
-		return index.Hit{}, false
-	}
-	return namesakes[0], true
+	return found
 }
 
 // parseBlock reads code as a file, or else as the body of a class. Code that is neither has no declarations.
@@ -94,11 +94,14 @@ func merge(name, text, code string) (merged string, matches int) {
 	file, block := parse(name, text), parseBlock(name, code)
 	var edits []diff.Edit
 	for _, d := range block.declarations {
-		old, found := file.counterpart(d)
-		edit, wanted := addition(file, block, d)
-		if found {
+		var edit diff.Edit
+		wanted := false
+		switch old := file.counterparts(d, block.lines[d.Line-1]); len(old) {
+		case 0:
+			edit, wanted = addition(file, block, d)
+		case 1:
 			matches++
-			edit, wanted = replacement(file, old, block, d), true
+			edit, wanted = replacement(file, old[0], block, d), true
 		}
 		if wanted && !slices.ContainsFunc(edits, func(e diff.Edit) bool { return e.Start < edit.End && edit.Start < e.End }) {
 			edits = append(edits, edit)
@@ -127,10 +130,13 @@ func replacement(file source, old index.Hit, block source, d index.Hit) diff.Edi
 
 var exampleOrTest = regexp.MustCompile(`^(main|Test[A-Z_].*|test_.*)$`)
 
-// addition puts a new declaration after its last sibling, or at the end. Values are passed over: they are mostly examples.
+// addition puts a new declaration after its last sibling, or at the end. A value that no function uses is an example.
 func addition(file, block source, d index.Hit) (diff.Edit, bool) {
 	isTestFile := slices.ContainsFunc(file.declarations, func(h index.Hit) bool { return h.Test })
-	if d.Kind == "variable" || d.Kind == "constant" || d.Kind == "field" || exampleOrTest.MatchString(d.Name) && !isTestFile {
+	used := slices.ContainsFunc(block.declarations, func(h index.Hit) bool {
+		return isCode(h) && regexp.MustCompile(`\b`+regexp.QuoteMeta(d.Name)+`\b`).MatchString(strings.Join(block.body(h)[1:], ""))
+	})
+	if (d.Kind == "variable" || d.Kind == "constant") && !used || d.Kind == "field" || exampleOrTest.MatchString(d.Name) && !isTestFile {
 		return diff.Edit{}, false
 	}
 	at, style := len(file.lines), []string{"\n"}

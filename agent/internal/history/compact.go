@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,16 +67,17 @@ func (t *Thread) DropOutput(target int) {
 	}
 }
 
-// ClipOutput shares what room there is under target among the newest results.
-func (t *Thread) ClipOutput(target int) {
-	messages, last := slices.Clone(t.Messages), t.lastStep()+1
-	if last >= len(messages) || Tokens(messages...) <= target {
-		return
-	}
-	share := max(200, (target-Tokens(messages[:last]...))*BytesPerToken/(len(messages)-last)-100)
-	for i := last; i < len(messages); i++ {
-		if messages[i].Role == model.Result {
-			messages[i].Text, messages[i].Images = tool.Clip(messages[i].Text, share), nil
+// ClipOutput cuts the newest results, so that together they have about limit tokens at most.
+func (t *Thread) ClipOutput(limit int) {
+	messages := slices.Clone(t.Messages)
+	newest := messages[t.lastStep():]
+	for i, m := range newest {
+		if m.Role != model.Result {
+			continue
+		}
+		newest[i].Text = tool.Clip(m.Text, max(200, limit*BytesPerToken/max(1, len(newest[0].Calls))))
+		if m.Images != nil && i > 1 && Tokens(newest[:i+1]...) > limit {
+			newest[i].Text, newest[i].Images = "[there is no room for this image; read it on its own]", nil
 		}
 	}
 	if Tokens(messages...) < Tokens(t.Messages...) {
@@ -83,20 +85,51 @@ func (t *Thread) ClipOutput(target int) {
 	}
 }
 
-// Summarise replaces the thread with a summary, followed by facts that must not be lost.
-// The newest reply stays with its results, if it has calls and at most keep tokens.
-// write gets the conversation as text of about room tokens, and gives the summary.
-func (t *Thread) Summarise(facts string, keep, room int, write func(conversation string) (string, error)) error {
-	cut := t.lastStep()
-	if step := t.Messages[cut:]; cut == 0 || len(step[0].Calls) == 0 || Tokens(step[0]) > keep {
-		cut = len(t.Messages)
+// unanswered gives the index of the user's messages that end the thread.
+func (t *Thread) unanswered() int {
+	at := len(t.Messages)
+	for at > 0 && t.Messages[at-1].Role == model.User {
+		at--
 	}
-	summary, err := write(asText(t.Messages[:cut], room*BytesPerToken))
+	return at
+}
+
+// DropUnanswered takes back the user's last message if it ends the thread, and reports whether it did.
+func (t *Thread) DropUnanswered() bool {
+	if t.unanswered() == len(t.Messages) {
+		return false
+	}
+	t.rewrite(slices.Clone(t.Messages[:len(t.Messages)-1]))
+	return true
+}
+
+// Past gives the tokens that a summary could replace.
+func (t *Thread) Past() int {
+	past := t.Messages[:t.unanswered()]
+	if step := t.lastStep(); step < len(past) && len(past[step].Calls) > 0 {
+		past = past[:step+1]
+	}
+	return Tokens(past...)
+}
+
+// Summarise replaces the thread with a summary of about keep tokens, the task's prompt, and other facts that must
+// not be lost. What the model has yet to see stays: the user's last messages, and the newest results unless their
+// calls are longer than keep. write gets the rest as text of about room tokens, and gives the summary.
+func (t *Thread) Summarise(prompt, facts string, keep, room int, write func(conversation string) (string, error)) error {
+	cut := t.unanswered()
+	if step := t.Messages[t.lastStep()]; len(step.Calls) > 0 && Tokens(step) <= keep {
+		cut = t.lastStep()
+	}
+	past, kept := t.Messages[:cut], t.Messages[cut:]
+	summary, err := write(asText(past, room*BytesPerToken))
 	if err != nil {
 		return err
 	}
-	opening := model.Message{Role: model.User, Text: "Summary of our work so far:\n" + tool.Clip(summary, keep*BytesPerToken) + "\n\n" + facts}
-	t.rewrite(append([]model.Message{opening}, t.Messages[cut:]...))
+	summary = cmp.Or(tool.Clip(summary, keep*BytesPerToken), asText(past, keep*BytesPerToken))
+	if !slices.ContainsFunc(kept, func(m model.Message) bool { return m.Role == model.User && strings.Contains(m.Text, prompt) }) {
+		facts = "\nThe task, in the user's words:\n" + prompt + "\n" + facts
+	}
+	t.rewrite(append([]model.Message{{Role: model.User, Text: "Summary of our work so far:\n" + summary + "\n" + facts}}, kept...))
 	return nil
 }
 

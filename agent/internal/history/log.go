@@ -31,6 +31,8 @@ var (
 
 // Log is the append-only store of one session. It is not safe for concurrent use.
 type Log struct {
+	Tracer *Tracer
+
 	dir   string
 	lock  *flock.Flock
 	saved Session
@@ -47,7 +49,7 @@ func At(root, id string) (*Log, error) {
 		return nil, fmt.Errorf("%w: %q", ErrUnknown, id)
 	}
 	dir := filepath.Join(sessionsDir(root), id)
-	return &Log{dir: dir, lock: flock.New(filepath.Join(dir, "lock"))}, nil
+	return &Log{Tracer: &Tracer{path: filepath.Join(dir, "trace.jsonl")}, dir: dir, lock: flock.New(filepath.Join(dir, "lock"))}, nil
 }
 
 func (l *Log) path() string { return filepath.Join(l.dir, "log.jsonl") }
@@ -67,6 +69,7 @@ func (l *Log) Load() (Session, error) {
 		return Session{}, fmt.Errorf("%s: %w", l.path(), err)
 	}
 	l.saved, l.size = session, int64(len(data))
+	l.Tracer.forget()
 	return session, nil
 }
 
@@ -102,6 +105,10 @@ func (l *Log) Claim() (behind bool, err error) {
 	}
 	if locked, err := l.lock.TryLock(); !locked {
 		return false, cmp.Or(err, ErrBusy)
+	}
+	if _, err := os.Stat(l.path()); err != nil { // It was deleted meanwhile, so the next save must be whole.
+		l.saved, l.size = Session{}, 0
+		l.Tracer.forget()
 	}
 	return l.Behind(), nil
 }

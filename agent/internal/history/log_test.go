@@ -110,6 +110,16 @@ func TestATornRecordLosesOnlyItself(t *testing.T) {
 	expect(t, log, second)
 }
 
+func TestASessionDeletedElsewhereIsSavedWhole(t *testing.T) {
+	log := claimed(t)
+	_, second := saveStory(t, log)
+	log.Release()
+	must(t, log.Delete())
+	_, err := log.Claim()
+	must(t, errors.Join(err, log.Save(second)))
+	expect(t, log, second)
+}
+
 func TestANewerOrDamagedLogIsRefusedAndLeftAlone(t *testing.T) {
 	log := claimed(t)
 	for text, want := range map[string]string{
@@ -127,7 +137,7 @@ func TestANewerOrDamagedLogIsRefusedAndLeftAlone(t *testing.T) {
 func TestFilesGrowLinearly(t *testing.T) {
 	sizeAfter := func(steps int) (size int64) {
 		log, session, request := claimed(t), Session{}, ""
-		tracer, file := log.Tracer(), strings.Repeat("a line of the file\n", 2000)
+		tracer, file := log.Tracer, strings.Repeat("a line of the file\n", 2000)
 		for step := range steps {
 			words := strings.Repeat(fmt.Sprintf("step %4d ", step), 50)
 			session.Add(model.Message{Role: model.User, Text: words})
@@ -137,7 +147,7 @@ func TestFilesGrowLinearly(t *testing.T) {
 			tracer.Record("", []byte(`{"messages":[`+request+`],"tools":[]}`), []byte(words))
 		}
 		last := ""
-		must(t, log.Tracer().Replay(func(request string, _ []byte) { last = request }))
+		must(t, log.Tracer.Replay(func(request string, _ []byte) { last = request }))
 		if last != `{"messages":[`+request+`],"tools":[]}` {
 			t.Fatal("the trace is not what was sent")
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"sync"
 )
 
@@ -25,10 +24,14 @@ type Tracer struct {
 	last map[string]string // the latest request of each thread
 }
 
-// Tracer gives a recorder, for use under a Claim.
-func (l *Log) Tracer() *Tracer { return &Tracer{path: filepath.Join(l.dir, "trace.jsonl")} }
+// forget makes the next record start from the file, which another process may have written.
+func (t *Tracer) forget() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.last = nil
+}
 
-// Record adds an exchange. Requests that continue one another share a thread.
+// Record adds an exchange, under a Claim. Requests that continue one another share a thread.
 func (t *Tracer) Record(thread string, request, reply []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

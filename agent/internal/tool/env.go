@@ -18,7 +18,8 @@ import (
 type Env struct {
 	Session  string
 	Stage    *workspace.Stage
-	Index    *index.Index
+	Index    func() (*index.Index, error) // nil without a project
+	Secrets  []string                     // keys, which neither a command nor the model may get
 	Settings config.Settings
 	Excluded workspace.Exclusions
 	Seen     *Seen
@@ -125,8 +126,22 @@ func Shown(text string) string { return strings.ReplaceAll(string([]rune(text)),
 
 // Query asks the index about the staged text.
 func (e *Env) Query(ctx context.Context, q index.Query) ([]index.Hit, error) {
+	x, err := e.Index()
+	if err != nil {
+		return nil, err
+	}
 	q.Overlay = e.Stage.Overlay()
-	return e.Index.Query(ctx, q)
+	return x.Query(ctx, q)
+}
+
+// Mask hides the keys in a text. A short one is a placeholder, and would match ordinary words.
+func (e *Env) Mask(text string) string {
+	for _, secret := range e.Secrets {
+		if len(secret) >= 12 {
+			text = strings.ReplaceAll(text, secret, "***")
+		}
+	}
+	return text
 }
 
 // Core gives the tools that every model is offered.

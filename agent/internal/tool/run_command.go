@@ -54,7 +54,7 @@ func (c *Commands) tool() Tool {
 func (c *Commands) Run(ctx context.Context, line string, online bool) (report string, exit int, err error) {
 	started, given := time.Now(), c.Stage.Overlay()
 	command := shadow.Command{
-		Root: c.Stage.Root, Session: c.Session, Line: line, Exclude: c.Excluded, Secrets: c.Settings.Keys(),
+		Root: c.Stage.Root, Session: c.Session, Line: line, Exclude: c.Excluded, Secrets: c.Secrets,
 		Timeout: c.Settings.Timeout(), Network: (online || c.Settings.Network) && !c.Settings.Offline, Output: c.User.Show,
 	}
 	command.Overlay, command.Moved = c.Stage.Raw(given)

@@ -24,7 +24,7 @@ func newEnv(t *testing.T, files map[string]string) *Env {
 	}
 	x := index.Open(root, index.Options{})
 	t.Cleanup(func() { x.Close() })
-	return &Env{Stage: workspace.NewStage(workspace.Project{Root: root}), Index: x, Excluded: workspace.NewExclusions(nil), Seen: &Seen{}, Budget: 4000}
+	return &Env{Stage: workspace.NewStage(workspace.Project{Root: root}), Index: func() (*index.Index, error) { return x, nil }, Excluded: workspace.NewExclusions(nil), Seen: &Seen{}, Budget: 4000}
 }
 
 type args = map[string]any
