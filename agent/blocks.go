@@ -35,7 +35,8 @@ func (t *task) editsByBlocks() bool { return t.toolless && t.route != "chat" && 
 
 // stageBlocks makes the changes that a reply shows, by way of write_file and its guards. It words what went wrong.
 func (t *task) stageBlocks(ctx context.Context, reply string) (trouble string) {
-	rewrites := codeblock.Rewrites(reply, t.env.Seen.All(), t.env.Primary)
+	seen := t.env.Seen.All()
+	rewrites := codeblock.Rewrites(reply, seen, t.env.Primary)
 	if len(rewrites) == 0 {
 		return "That changes nothing. Reply with the whole function, changed, in a code block. For a new file, put its path on the line before the block."
 	}
@@ -43,6 +44,9 @@ func (t *task) stageBlocks(ctx context.Context, reply string) (trouble string) {
 	writer.tools = t.env.Core(t.commands())
 	var calls []model.Call
 	for _, name := range slices.Sorted(maps.Keys(rewrites)) {
+		if text, known := seen[name]; known {
+			t.env.Seen.Set(name, text) // The rewrite holds the parts that the model was not shown, too.
+		}
 		arguments, _ := json.Marshal(map[string]string{"path": name, "content": rewrites[name]})
 		calls = append(calls, model.Call{ID: fmt.Sprint("block", len(t.thread.Messages), "-", len(calls)), Name: "write_file", Arguments: arguments})
 	}

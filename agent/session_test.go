@@ -144,7 +144,7 @@ func TestALongTaskKeepsWhatMattersInASmallWindow(t *testing.T) {
 	}
 	before := summaries
 	finished(t, s, Request{Prompt: "/compact"})
-	if got := s.current().Messages; summaries != before+1 || len(got) != 1 || !strings.Contains(got[0].Text, "Count the aardvarks.") || before > 10 {
+	if got := s.current().Messages; summaries != before+1 || len(got) != 1 || !strings.Contains(got[0].Text, "Count the aardvarks.") || before > steps/2 {
 		t.Errorf("after %d summaries and /compact: %v", before, got)
 	}
 }

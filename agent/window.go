@@ -32,7 +32,7 @@ func (t *task) fit(ctx context.Context) error {
 	}
 	thread.DropOutput(room / 2)
 	thread.ClipOutput(room / 2)
-	if history.Tokens(thread.Messages...) > room*3/4 && thread.Past()-len(t.prompt+t.facts())/history.BytesPerToken > room/8 {
+	if history.Tokens(thread.Messages...) > room*3/4 && thread.Past()-len(t.prompt+t.facts())/history.BytesPerToken > room/3 {
 		return t.summarise(ctx)
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +32,9 @@ var operations = map[string]string{workspace.Create: "create", workspace.Move: "
 // applier gives the function that makes a project's accepted changes through the editor.
 func (s *server) applier(p *project) func(agent.Change) error {
 	return func(c agent.Change) error {
+		if s.docs.assumed(p.OnDisk(c.Path)) { // The user may have typed in that buffer, or thrown it away.
+			return fmt.Errorf("%s: save it first, since agentls is not attached to its buffer", c.Path)
+		}
 		if why := s.editorCannot(p, c); why != "" {
 			return s.applyOnDisk(p, c, why)
 		}
@@ -64,27 +68,25 @@ func (s *server) applyOnDisk(p *project, c agent.Change, why string) error {
 	if err := p.Save(workspace.Change(c)); err != nil {
 		return err
 	}
-	if c.Kind != workspace.Edit {
-		s.docs.put(p.OnDisk(c.Path), nil)
-	}
+	s.docs.markRemoved(p.OnDisk(c.Path))
 	s.say(protocol.MessageTypeInfo, fmt.Sprintf("changed %s on disk, since %s", c.Path, why))
 	return nil
 }
 
 func (s *server) applyInEditor(p *project, c agent.Change) error {
 	path, to := p.OnDisk(c.Path), p.OnDisk(c.To)
-	address := uri.URI(uriOf(path))
-	if doc, open := s.docs.open(path); open {
-		address = uri.URI(doc.uri)
-	}
+	address := s.uriFor(path)
 	switch c.Kind {
 	case workspace.Create:
 		if exists(path) { // Neovim and Helix would empty it; and with ignoreIfExists, Neovim creates nothing at all.
 			return fs.ErrExist
 		}
-		return s.edit(path, "", c.After, &protocol.CreateFile{Kind: "create", URI: address})
+		if doc, open := s.docs.open(path); open && doc.text == c.After { // Its buffer has outlasted an undo.
+			c.Before = doc.text
+		}
+		return s.edit(path, c.Before, c.After, &protocol.CreateFile{Kind: "create", URI: address})
 	case workspace.Move:
-		if err := s.removeBy(path, &protocol.RenameFile{Kind: "rename", OldURI: address, NewURI: uri.URI(uriOf(to))}); err != nil {
+		if err := s.removeBy(path, &protocol.RenameFile{Kind: "rename", OldURI: address, NewURI: s.uriFor(to)}); err != nil {
 			return err
 		}
 		s.docs.assume(to, c.Before)
@@ -94,6 +96,9 @@ func (s *server) applyInEditor(p *project, c agent.Change) error {
 		return workspace.ErrMovedOn
 	}
 	if c.Kind == workspace.Delete {
+		if p.SavedOther(c.Path, c.Before) {
+			return errors.New("it differs on disk; save or reload it first")
+		}
 		return s.removeBy(path, &protocol.DeleteFile{Kind: "delete", URI: address})
 	}
 	return s.edit(path, c.Before, c.After)
@@ -112,7 +117,7 @@ func (s *server) removeBy(path string, operation protocol.DocumentChange) error 
 	if exists(path) {
 		return errDropped
 	}
-	s.docs.put(path, nil) // Helix keeps the buffer, and sends no didClose.
+	s.docs.markRemoved(path)
 	return nil
 }
 
@@ -123,20 +128,18 @@ var errDropped = errors.New("the editor did not make the change; accept again")
 func (s *server) edit(path, before, after string, first ...protocol.DocumentChange) error {
 	doc, open := s.docs.open(path)
 	target := protocol.OptionalVersionedTextDocumentIdentifier{}
-	switch {
-	case open && doc.text != before:
+	if target.URI = s.uriFor(path); open {
+		target.Version = &doc.version
+	}
+	if open && s.docs.content(path, doc) != before {
 		return workspace.ErrMovedOn
-	case open:
-		target.URI, target.Version = uri.URI(doc.uri), &doc.version
-	default:
-		target.URI = uri.URI(uriOf(path))
 	}
 	edits := s.docs.encoding.textEdits(before, after)
 	if s.editor.emacs && !open { // Its buffers have line feeds only, whatever the file has.
 		edits = s.docs.encoding.textEdits(strings.ReplaceAll(before, "\r\n", "\n"), strings.ReplaceAll(after, "\r\n", "\n"))
 	}
 	if err := s.send(append(first, &protocol.TextDocumentEdit{TextDocument: target, Edits: edits})...); err != nil {
-		if s.docs.await(s.ctx, path, openPatience, func(now document) bool { return now.text != before }) {
+		if s.docs.await(s.ctx, path, openPatience, func(now document) bool { return open && now.version != doc.version }) {
 			return workspace.ErrMovedOn
 		}
 		return err
@@ -145,20 +148,29 @@ func (s *server) edit(path, before, after string, first ...protocol.DocumentChan
 		s.docs.assume(path, after)
 		return nil
 	}
-	if !s.docs.await(s.ctx, path, proofPatience, func(now document) bool { return shows(now.text, before, after) }) {
+	proof := func(now document) bool {
+		return shows(now.text, before, after) || s.docs.neovim && shows(now.text, before, after+"\n") // It keeps a final line feed.
+	}
+	if !s.docs.await(s.ctx, path, proofPatience, proof) {
 		return errDropped
 	}
 	return nil
 }
 
 // shows reports whether a buffer holds the change from before to after, beside whatever the user has typed.
-// Neovim reports a final newline that the file will lack.
 func shows(buffer, before, after string) bool {
-	if buffer == before {
-		return before == after
+	return buffer == after || buffer != before && diff.Distance(buffer, after) < diff.Distance(buffer, before)
+}
+
+// uriFor gives a file's URI as the editor spells it, or would: its folder may lie behind a link.
+func (s *server) uriFor(path string) uri.URI {
+	if doc, open := s.docs.open(path); open {
+		return uri.URI(doc.uri)
 	}
-	merged, clean := diff.Merge(before, after, buffer)
-	return clean && merged == buffer || diff.Same(buffer, after+"\n")
+	if p, name := s.owner(path); p != nil {
+		path = filepath.Join(p.spelled, name)
+	}
+	return uri.File(path)
 }
 
 func (s *server) send(changes ...protocol.DocumentChange) error {

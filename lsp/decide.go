@@ -13,6 +13,9 @@ import (
 
 // chosen gives the ids that an argument names, by themselves or by their file. None means all.
 func chosen(session *agent.Session, a argument) (ids []string, err error) {
+	if a.Hunks != nil && len(a.Hunks) == 0 {
+		return nil, invalid(errors.New("hunks is empty; leave it out to mean all"))
+	}
 	if a.Path == "" {
 		return a.Hunks, nil
 	}

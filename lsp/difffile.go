@@ -81,13 +81,18 @@ func diffActions(session, text string, cursor int) (actions []protocol.CodeActio
 	if len(file) == 1 {
 		hunk = file
 	}
-	for _, verb := range []string{"Accept", "Reject"} {
-		for i, ids := range [][]string{all, hunk, file} {
-			if len(ids) > 0 && (i < 2 || len(file) > 1 && len(file) < len(all)) {
-				title := verb + []string{" all", " this hunk", " this file"}[i]
-				actions = append(actions, action(title, "agentls."+strings.ToLower(verb), argument{Session: session, Hunks: ids}))
-			}
+	if len(file) < 2 || len(file) == len(all) {
+		file = nil
+	}
+	offer := func(verb, what string, ids []string) {
+		if len(ids) > 0 {
+			actions = append(actions, action(verb+" "+what, "agentls."+strings.ToLower(verb), argument{Session: session, Hunks: ids}))
 		}
+	}
+	for _, verb := range []string{"Accept", "Reject"} {
+		offer(verb, "all", all)
+		offer(verb, "this hunk", hunk)
+		offer(verb, "this file", file)
 	}
 	return actions
 }

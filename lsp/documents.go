@@ -22,11 +22,14 @@ type document struct {
 	// unseen is set for a file that the editor took an edit for but never opened to us. Its text is then
 	// our best guess, which holds until the file on disk is no longer this one.
 	unseen os.FileInfo
+	// removed is set once we have had its file deleted or moved. Helix and Emacs keep such a buffer.
+	removed bool
 }
 
 // documents are the editor's buffers, by key.
 type documents struct {
 	encoding encoding
+	neovim   bool
 
 	mu      sync.Mutex
 	byKey   map[string]document
@@ -64,7 +67,15 @@ func (d *documents) didOpen(params struct{ TextDocument documentID }) {
 }
 
 func (d *documents) didClose(params struct{ TextDocument documentID }) {
-	d.put(keyOf(params.TextDocument.URI), nil)
+	if key := keyOf(params.TextDocument.URI); d.holds(key, params.TextDocument.URI) {
+		d.put(key, nil)
+	}
+}
+
+// holds reports whether a document is open under a URI. Through a link, an editor can open one file under two.
+func (d *documents) holds(key, address string) bool {
+	doc, open := d.open(key)
+	return open && uri.URI(doc.uri).FsPath() == uri.URI(address).FsPath()
 }
 
 type didChangeParams struct {
@@ -77,10 +88,10 @@ type didChangeParams struct {
 
 func (d *documents) didChange(params didChangeParams) {
 	key := keyOf(params.TextDocument.URI)
-	doc, open := d.open(key)
-	if !open { // VS Code sends changes after a close.
+	if !d.holds(key, params.TextDocument.URI) { // VS Code sends changes after a close.
 		return
 	}
+	doc, _ := d.open(key)
 	for _, change := range params.ContentChanges {
 		start, end := 0, len(doc.text)
 		if change.Range != nil {
@@ -108,11 +119,38 @@ func (d *documents) put(key string, doc *document) {
 // assume records the text that the editor should now hold for a file, unless it has opened that file to us.
 func (d *documents) assume(path, text string) {
 	info, err := os.Stat(path)
+	saved, _ := os.ReadFile(path)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if doc, known := d.byKey[path]; err == nil && (!known || doc.unseen != nil) {
-		d.byKey[path] = document{uri: uriOf(path), text: text, unseen: info}
+	if _, known := d.byKey[path]; err == nil && !known && workspace.Decode(saved) != text {
+		d.byKey[path] = document{text: text, unseen: info}
 	}
+}
+
+// assumed reports whether our text for a file is only a guess.
+func (d *documents) assumed(path string) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.byKey[path].unseen != nil
+}
+
+func (d *documents) markRemoved(path string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if doc, known := d.byKey[path]; known {
+		doc.removed = true
+		d.byKey[path] = doc
+	}
+}
+
+// content is a document's text as its file would have it. Neovim reports an empty file as one blank line.
+func (d *documents) content(path string, doc document) string {
+	if d.neovim && doc.text == "\n" {
+		if info, err := os.Stat(path); err != nil || info.Size() == 0 {
+			return ""
+		}
+	}
+	return doc.text
 }
 
 // open gives a document that the editor has opened to us.
@@ -135,8 +173,8 @@ func (d *documents) under(root string) map[string]string {
 				continue
 			}
 		}
-		if name, ok := relative(root, path); ok && !strings.HasPrefix(name, workspace.OwnFolder+"/") {
-			texts[name] = doc.text
+		if name, ok := relative(root, path); ok && !strings.HasPrefix(name, workspace.OwnFolder+"/") && (!doc.removed || exists(path)) {
+			texts[name] = d.content(path, doc)
 		}
 	}
 	return texts

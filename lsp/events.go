@@ -54,7 +54,7 @@ func (q *eventQueue) take() []event {
 
 // deliverEvents passes events on, in order, until the server ends.
 func (s *server) deliverEvents() {
-	running := map[string]*progress{} // by session
+	running, earlier := map[string]*progress{}, map[string][]agent.Hunk{} // by session
 	for {
 		select {
 		case <-s.events.filled:
@@ -65,11 +65,12 @@ func (s *server) deliverEvents() {
 			s.deliver(e)
 			switch bar := running[e.Session]; {
 			case bar == nil && e.Status != nil && e.Status.Active():
-				running[e.Session] = s.beginProgress(e.Session)
+				running[e.Session], earlier[e.Session] = s.beginProgress(e.Session), e.Status.Hunks
 			case bar != nil && e.Status != nil && !e.Status.Active():
 				bar.end()
+				go s.finished(e.project, e.Status.Status, earlier[e.Session])
 				delete(running, e.Session)
-				go s.finished(e.project, e.Status.Status)
+				delete(earlier, e.Session)
 			case bar != nil && (e.Kind == "tool" || e.Kind == "notice"):
 				bar.report(e.Text)
 			}
@@ -89,19 +90,25 @@ func (s *server) deliver(e event) {
 	}
 }
 
-// finished applies a proposal if the settings say so. Without a plugin, it also tells a user who has gone back to work.
-func (s *server) finished(p *project, last agent.Status) {
-	pending := len(slices.DeleteFunc(slices.Clone(last.Hunks), func(h agent.Hunk) bool { return h.State != workspace.Pending }))
+// finished applies the hunks that a task added to the earlier ones, if the settings say so. Without a plugin,
+// it also tells a user who has gone back to work.
+func (s *server) finished(p *project, last agent.Status, earlier []agent.Hunk) {
+	var added []string
+	for _, h := range last.Hunks {
+		if h.State == workspace.Pending && !slices.ContainsFunc(earlier, func(old agent.Hunk) bool { return old.ID == h.ID }) {
+			added = append(added, h.ID)
+		}
+	}
 	settings, _ := config.Load(p.Root, s.ownSettings())
 	session, err := p.agent.Session(last.Session)
 	switch {
-	case err == nil && pending > 0 && last.State == agent.Done && settings.Review == "apply":
-		_ = s.accept(p, session, argument{})
+	case err == nil && added != nil && last.State == agent.Done && settings.Review == "apply":
+		_ = s.accept(p, session, argument{Hunks: added})
 	case s.editor.plugin:
 	case last.State == agent.Failed:
 		s.say(protocol.MessageTypeWarning, "the task failed; see its conversation")
-	case pending > 0:
-		s.say(protocol.MessageTypeInfo, fmt.Sprintf("%s ready for review", count(pending, "hunk")))
+	case added != nil:
+		s.say(protocol.MessageTypeInfo, fmt.Sprintf("%s ready for review", count(len(added), "hunk")))
 	}
 }
 

@@ -57,7 +57,7 @@ func (s *server) initialize(_ context.Context, raw []byte) (any, error) {
 		applyEdit: can.Workspace.ApplyEdit, operations: can.Workspace.WorkspaceEdit.ResourceOperations,
 		progress: can.Window.WorkDoneProgress, configuration: can.Workspace.Configuration,
 	}
-	s.docs.encoding = chooseEncoding(can.General.PositionEncodings)
+	s.docs.encoding, s.docs.neovim = chooseEncoding(can.General.PositionEncodings), params.ClientInfo.Name == "Neovim"
 	s.settings.initial = params.InitializationOptions
 	s.openProjects(params)
 	s.ready.Store(true)

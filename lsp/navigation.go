@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 
 	"github.com/agentls/agentls/index"
 	"github.com/agentls/agentls/internal/diff"
@@ -56,7 +55,7 @@ func (s *server) locations(p *project, hits []index.Hit) (locations []protocol.L
 		column := min(max(hit.Column, 1)-1, len(lines[number]))
 		start := s.docs.encoding.advance(protocol.Position{Line: uint32(number)}, lines[number][:column])
 		locations = append(locations, protocol.Location{
-			URI: uri.URI(uriOf(p.OnDisk(hit.Path))), Range: protocol.Range{Start: start, End: s.docs.encoding.advance(start, hit.Name)},
+			URI: s.uriFor(p.OnDisk(hit.Path)), Range: protocol.Range{Start: start, End: s.docs.encoding.advance(start, hit.Name)},
 		})
 	}
 	return locations

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 
 	"github.com/agentls/agentls/internal/workspace"
 )
@@ -53,7 +52,7 @@ func (s *server) reveal(path string, line int) {
 	defer cancel()
 	cursor := protocol.Position{Line: uint32(line)}
 	shown, err := s.client.ShowDocument(ctx, &protocol.ShowDocumentParams{ // Helix does this without advertising it.
-		URI: uri.URI(uriOf(path)), TakeFocus: new(true), Selection: &protocol.Range{Start: cursor, End: cursor},
+		URI: s.uriFor(path), TakeFocus: new(true), Selection: &protocol.Range{Start: cursor, End: cursor},
 	})
 	switch {
 	case err != nil || shown == nil || !shown.Success:

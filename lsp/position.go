@@ -96,11 +96,11 @@ func (e encoding) advance(from protocol.Position, text string) protocol.Position
 
 // textEdits gives the smallest edits, within changed lines, that turn before into after.
 func (e encoding) textEdits(before, after string) (edits []protocol.TextDocumentEditElement) {
-	if before == "" { // Neovim gives an empty file one line, and doubles its ending unless the range takes that in.
-		return append(edits, &protocol.TextEdit{Range: protocol.Range{End: protocol.Position{Line: 1}}, NewText: after})
-	}
-	if strings.HasSuffix(before, "\n") && strings.HasSuffix(after, "\n") { // Nor does it insert rightly past the last line.
-		before, after = withoutEnding(before), withoutEnding(after)
+	// Neovim adds a blank line when an edit ends a text with a line feed, unless its range runs past the end.
+	// Nor does it insert rightly after the last line, so a final ending that stays is left out.
+	endsAnew := strings.HasSuffix(after, "\n")
+	if endsAnew && before[len(withoutEnding(before)):] == after[len(withoutEnding(after)):] {
+		before, after, endsAnew = withoutEnding(before), withoutEnding(after), false
 	}
 	lines, line := diff.Lines(before), 0
 	var at protocol.Position
@@ -114,11 +114,11 @@ func (e encoding) textEdits(before, after string) (edits []protocol.TextDocument
 			tail--
 		}
 		at = e.advance(at, strings.Join(lines[line:edit.Start], ""))
-		edits = append(edits, &protocol.TextEdit{
-			Range:   protocol.Range{Start: e.advance(at, old[:head]), End: e.advance(at, old[:len(old)-tail])},
-			NewText: new[head : len(new)-tail],
-		})
-		line = edit.Start
+		replaced := protocol.Range{Start: e.advance(at, old[:head]), End: e.advance(at, old[:len(old)-tail])}
+		if endsAnew && edit.End == len(lines) && tail == 0 && !strings.HasSuffix(before, "\n") {
+			replaced.End = protocol.Position{Line: replaced.End.Line + 1}
+		}
+		edits, line = append(edits, &protocol.TextEdit{Range: replaced, NewText: new[head : len(new)-tail]}), edit.Start
 	}
 	return edits
 }

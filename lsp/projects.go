@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"go.lsp.dev/uri"
+
 	"github.com/agentls/agentls/agent"
 	"github.com/agentls/agentls/internal/workspace"
 )
@@ -17,7 +19,8 @@ import (
 type project struct {
 	workspace.Project
 	agent        *agent.Agent
-	implicit     bool // the editor named no folder, so it was taken from a file
+	spelled      string // the root as the editor names it
+	implicit     bool   // the editor named no folder, so it was taken from a file
 	trustOffered atomic.Bool
 }
 
@@ -36,22 +39,22 @@ func (s *server) openProjects(params initializeParams) {
 
 func (s *server) addFolders(folders []folder) {
 	for _, f := range folders {
-		if root := pathOf(f.URI); root != "" {
-			if _, err := s.openProject(root, false); err != nil {
+		if pathOf(f.URI) != "" {
+			if _, err := s.openProject(uri.URI(f.URI).FsPath(), false); err != nil {
 				slog.Warn("ignored a workspace folder", "error", err)
 			}
 		}
 	}
 }
 
-func (s *server) openProject(root string, implicit bool) (p *project, err error) {
-	settings := s.ownSettings()
+func (s *server) openProject(spelled string, implicit bool) (p *project, err error) {
+	root, settings := workspace.Canonical(spelled), s.ownSettings()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if i := slices.IndexFunc(s.projects, func(p *project) bool { return p.Root == root }); i >= 0 {
 		return s.projects[i], nil
 	}
-	p = &project{Project: workspace.Project{Root: root, Buffers: func() map[string]string { return s.docs.under(root) }}, implicit: implicit}
+	p = &project{Project: workspace.Project{Root: root, Buffers: func() map[string]string { return s.docs.under(root) }}, spelled: spelled, implicit: implicit}
 	p.agent, err = agent.New(agent.Options{
 		Root: root, Settings: settings, Buffers: p.Buffers, Watch: true,
 		OnEvent: func(event agent.Event) { s.events.add(p, event) },
@@ -104,8 +107,8 @@ func (s *server) owner(path string) (owner *project, name string) {
 
 // projectFor gives the project that a request from a document is about, and the document's name in it, if any.
 // With no workspace folder, that is the work tree or folder of the document, or else the server's own.
-func (s *server) projectFor(uri string) (*project, string, error) {
-	path, projects := pathOf(uri), s.allProjects()
+func (s *server) projectFor(address string) (*project, string, error) {
+	path, projects := pathOf(address), s.allProjects()
 	if p, name := s.owner(path); p != nil {
 		return p, name, nil
 	}

@@ -98,7 +98,39 @@ func Compute(before, after string) []Edit {
 			edit.New, lines = append(edit.New, lines[:count]...), lines[count:]
 		}
 	}
-	return edits
+	return slideDown(edits, Lines(before))
+}
+
+// slideDown moves each edit that only inserts or only deletes as far down as equal lines allow, as git does.
+// One change is then the same edit, whatever else has changed in the text.
+func slideDown(edits []Edit, lines []string) (slid []Edit) {
+	for i, e := range edits {
+		if last := len(slid) - 1; last >= 0 && slid[last].End == e.Start {
+			e, slid = Edit{slid[last].Start, e.End, slices.Concat(slid[last].New, e.New)}, slid[:last]
+		}
+		limit := len(lines)
+		if i+1 < len(edits) {
+			limit = edits[i+1].Start
+		}
+		for ; e.End < limit; e = e.Shift(1) {
+			if e.Start == e.End && sameLine(e.New[0], lines[e.End]) {
+				e.New = append(e.New[1:], e.New[0])
+			} else if len(e.New) > 0 || !sameLine(lines[e.Start], lines[e.End]) {
+				break
+			}
+		}
+		slid = append(slid, e)
+	}
+	return slid
+}
+
+// Distance counts the characters by which two texts differ.
+func Distance(a, b string) (distance int) {
+	lines, differ := Lines(a), diffmatchpatch.New()
+	for _, e := range Compute(a, b) {
+		distance += differ.DiffLevenshtein(differ.DiffMain(strings.Join(lines[e.Start:e.End], ""), strings.Join(e.New, ""), false))
+	}
+	return distance
 }
 
 // alphabet gives each distinct line a rune, so that a diff of characters is a diff of lines.

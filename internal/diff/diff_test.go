@@ -25,7 +25,7 @@ func mutate(r *rand.Rand, text, ending string) string {
 	for range 1 + r.IntN(3) {
 		start := r.IntN(len(lines) + 1)
 		end := min(len(lines), start+r.IntN(3))
-		lines = slices.Replace(lines, start, end, slices.Repeat([]string{fmt.Sprint("new ", r.Int(), ending)}, r.IntN(3))...)
+		lines = slices.Replace(lines, start, end, slices.Repeat([]string{[]string{"}", "", fmt.Sprint("new ", r.Int())}[r.IntN(3)] + ending}, r.IntN(3))...)
 	}
 	return strings.Join(lines, "")
 }
@@ -74,7 +74,7 @@ func TestGitAppliesWhatWePrint(t *testing.T) {
 
 func TestMergeAgreesWithGit(t *testing.T) {
 	r, dir, compared := rand.New(rand.NewPCG(2, 2)), t.TempDir(), 0
-	for range 600 {
+	for range 1500 {
 		base := randomText(r, "\n")
 		ours, theirs := mutate(r, base, "\n"), mutate(r, base, "\n")
 		merged, clean := Merge(base, ours, theirs)
@@ -107,6 +107,7 @@ func TestMerge(t *testing.T) {
 		{"two insertions at one point", "a\nb\n", "a\nx\nb\n", "a\ny\nb\n", "a\ny\nb\n", false},
 		{"insertion inside a deletion", "a\nb\nc\nd\n", "a\nd\n", "a\nb\nx\nc\nd\n", "a\nb\nx\nc\nd\n", false},
 		{"same change", "a\nb\n", "x\nb\n", "x\nb\n", "x\nb\n", true},
+		{"same insertion, with typing above", "a\n\nx\n}\n\nz\n}\n", "a\n\nx\n}\n\ny\n}\n\nz\n}\n", "A\n\nx\n}\n\ny\n}\n\nz\n}\nB\n", "A\n\nx\n}\n\ny\n}\n\nz\n}\nB\n", true},
 		{"their line endings", "a\nb\n", "x\ny\nb\n", "a\r\nb\r\n", "x\r\ny\r\nb\r\n", true},
 		{"mixed endings stay", "a\nb\nc\n", "a\nb\nx\n", "a\r\nb\nc\r\n", "a\r\nb\nx\r\n", true},
 	} {

@@ -16,7 +16,7 @@ const contextLines = 3
 // File is a change to one file, ready to print.
 type File struct {
 	From, To string      // "" for a created or a deleted file
-	Mode     fs.FileMode // of a deleted file
+	Mode     fs.FileMode // of a created or a deleted file
 	Binary   bool
 	Text     string
 	Edits    []Edit
@@ -34,7 +34,7 @@ func (f File) Unified() string {
 	switch {
 	case f.From == "":
 		out.OrigName = "/dev/null"
-		out.Extended = append(out.Extended, "new file mode 100644")
+		out.Extended = append(out.Extended, "new file mode "+gitMode(f.Mode))
 	case f.To == "":
 		out.NewName = "/dev/null"
 		out.Extended = append(out.Extended, "deleted file mode "+gitMode(f.Mode))

@@ -63,7 +63,7 @@ func NewIgnores(root string) *Ignores {
 
 // Match reports whether a path, which need not exist, is ignored. So are .git and OwnFolder.
 func (g *Ignores) Match(name string, isDir bool) bool {
-	if top, _, _ := strings.Cut(name, "/"); top == OwnFolder || inGitFolder(name) {
+	if top, _, _ := strings.Cut(name, "/"); top == OwnFolder || InGitFolder(name) {
 		return true
 	}
 	g.mu.Lock()
@@ -87,7 +87,8 @@ func (g *Ignores) load(dir string) {
 	}
 }
 
-func inGitFolder(name string) bool {
+// InGitFolder reports whether a path is, or lies in, a folder named .git.
+func InGitFolder(name string) bool {
 	return strings.Contains("/"+strings.ToLower(name)+"/", "/.git/")
 }
 

@@ -12,7 +12,7 @@ func TestWalkLeavesOutIgnoredAndExcludedFiles(t *testing.T) {
 		".gitignore": "\ufeffout/\r\n*.log\r\n", "out/a": "", "a.log": "", "sub/.gitignore": "!keep.log\n", "sub/keep.log": "",
 		".env": "", ".env.example": "", "ID_RSA": "", "Private/a": "", ".agentls/a.md": "", ".git/config": "", "main.go": "",
 	} {
-		must(t, create(stage.OnDisk(name), []byte(text), 0o644))
+		must(t, create(stage.OnDisk(name), []byte(text)))
 	}
 	must(t, os.Symlink(".", stage.OnDisk("loop")))
 	var got []string

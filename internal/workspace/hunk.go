@@ -38,9 +38,10 @@ type Hunk struct {
 	Edit diff.Edit `json:"edit"`
 
 	Round int `json:"round,omitempty"` // the accept that last tried it, counted from 1
-	// A deleted file keeps its mode and first bytes, by which an undo restores its encoding.
+	// A file that is created as a copy of another, or by undoing a delete, is made on disk: no editor can set these.
 	Mode fs.FileMode `json:"mode,omitempty"`
-	Head []byte      `json:"head,omitempty"`
+	BOM  []byte      `json:"bom,omitempty"`
+	Raw  []byte      `json:"raw,omitempty"` // of a deleted file
 }
 
 // Undecided reports whether the user has yet to accept or reject the hunk.
@@ -78,16 +79,16 @@ func (h *Hunk) invert(text string, start int) {
 type userFile struct {
 	text   string
 	exists bool
-	unread bool                   // it exists, but not as text that can be read
-	since  map[string][]diff.Edit // the user's edits, by the base that they lead from
+	unread bool                    // it exists, but not as text that can be read
+	since  map[string]diff.Changes // the user's edits, by the base that they lead from
 }
 
-func (f *userFile) editsSince(base string) []diff.Edit {
+func (f *userFile) editsSince(base string) diff.Changes {
 	if base == f.text {
-		return nil
+		return diff.Changes{}
 	}
 	if _, known := f.since[base]; !known {
-		f.since[base] = diff.Compute(base, f.text)
+		f.since[base] = diff.Between(base, f.text)
 	}
 	return f.since[base]
 }
@@ -105,11 +106,16 @@ func (h *Hunk) rebase(user func(name string) *userFile) (diff.Edit, diff.Fit) {
 		clean = !file.unread && strings.Trim(file.text, "\r\n") == ""
 		edit.End = len(diff.Lines(file.text))
 	case Delete:
-		clean, made = !file.unread && sameButFinalNewline(file.text, h.Base), !file.exists
+		same := diff.Same(file.text, h.Base) || h.State == Accepted && sameButFinalNewline(file.text, h.Base)
+		clean, made = !file.unread && same, !file.exists
 		edit.End = len(diff.Lines(file.text))
 	default:
+		base := h.Base
+		if h.State == Accepted && base != "" && !strings.HasSuffix(base, "\n") && strings.HasSuffix(file.text, "\n") {
+			base += "\n" // Editors put back a final line feed that an edit dropped.
+		}
 		if file.exists && !file.unread {
-			return diff.Rebase(edit, file.editsSince(h.Base))
+			return file.editsSince(base).Rebase(edit)
 		}
 	}
 	switch {

@@ -25,8 +25,8 @@ func (v *view) printable(name string) diff.File {
 	file := diff.File{From: name, To: name, Text: user.text, Edits: editsOf(hunks), Binary: len(hunks) > 0 && IsBinary(user.text)}
 	for _, h := range hunks {
 		file.Labels = append(file.Labels, h.ID)
-		if h.Kind == Delete {
-			file.To, file.Mode = "", h.Mode
+		if file.Mode = h.Mode; h.Kind == Delete {
+			file.To = ""
 		}
 	}
 	if !user.exists {
@@ -35,8 +35,10 @@ func (v *view) printable(name string) diff.File {
 	if move := v.moves[name]; move != nil {
 		file.To = move.To
 	}
-	if string(v.Bytes(name, "")) == utf8BOM && len(hunks) > 0 { // To git, a BOM is part of the first line.
-		file.Text = utf8BOM + user.text
+	if _, bom := v.dress(name); string(bom) == utf8BOM && len(hunks) > 0 { // To git, a BOM is part of the first line.
+		if user.exists {
+			file.Text = utf8BOM + user.text
+		}
 		after := utf8BOM + diff.Apply(user.text, file.Edits)
 		if file.To == "" {
 			after = ""

@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/agentls/agentls/internal/diff"
 )
@@ -84,8 +86,26 @@ func (p Project) Read(name string) (string, error) {
 func (p Project) Unsaved(name string) bool {
 	text, open := p.buffers()[name]
 	raw, _ := p.readDisk(name)
-	return open && !diff.Same(text, Decode(raw))
+	return open && !sameAsSaved(text, raw)
 }
+
+// SavedOther reports whether the disk has text for a file, and other text than this.
+func (p Project) SavedOther(name, text string) bool {
+	raw, _ := p.readDisk(name)
+	return len(raw) > 0 && !sameAsSaved(text, raw)
+}
+
+// sameAsSaved compares an editor's text with a file's bytes. An editor decodes a legacy encoding, which we
+// cannot, so there only the ASCII counts.
+func sameAsSaved(text string, raw []byte) bool {
+	saved := Decode(raw)
+	if !utf8.ValidString(saved) && utf8.ValidString(text) {
+		text, saved = notASCII.ReplaceAllString(text, ""), notASCII.ReplaceAllString(saved, "")
+	}
+	return diff.Same(text, saved)
+}
+
+var notASCII = regexp.MustCompile(`[^\x00-\x7F]+`)
 
 // Bytes gives text the BOM and the encoding that the named file has on disk.
 func (p Project) Bytes(name, text string) []byte {

@@ -81,10 +81,15 @@ func (s *Stage) Move(from, to string) error {
 		}
 		source := v.source(from)
 		if !v.user(source).exists || to != source && v.user(to).exists { // The user's files have no such rename.
-			if err := v.delete(from); err != nil {
+			if IsBinary(text) && v.user(to).exists {
+				return fmt.Errorf("a binary file can take the name %s only once the user has accepted the changes so far", to)
+			}
+			mode, bom := v.dress(source)
+			if err := errors.Join(v.delete(from), v.look().write(to, text)); err != nil {
 				return err
 			}
-			return v.look().write(to, text)
+			v.look().setDress(to, mode, bom)
+			return nil
 		}
 		v.drop(func(h *Hunk) bool { return h.Path == source && h.Kind == Move })
 		if to != source {
@@ -105,14 +110,18 @@ func (v *view) write(name, text string) error {
 	if source == "" { // The old name is in use again, so the move becomes a copy.
 		to := v.moves[name].To
 		moved, _ := v.read(to)
+		mode, bom := v.dress(name)
 		v.drop(func(h *Hunk) bool { return h.Path == name })
-		v.add(&Hunk{Kind: Create, Path: to, Edit: diff.Edit{New: diff.Lines(moved)}})
+		v.add(&Hunk{Kind: Create, Path: to, Edit: diff.Edit{New: diff.Lines(moved)}, Mode: mode, BOM: bom})
 		return v.look().write(name, text)
 	}
 	file := v.user(source)
 	kind, edits := Edit, diff.Compute(file.text, text)
+	var mode fs.FileMode
+	var bom []byte
 	if !file.exists {
 		kind, edits = Create, []diff.Edit{{New: diff.Lines(text)}}
+		mode, bom = v.dress(source)
 	}
 	// A hunk that is still wanted as it is keeps its id. A conflict goes once its place is edited anew.
 	v.drop(func(h *Hunk) bool {
@@ -130,7 +139,7 @@ func (v *view) write(name, text string) error {
 	})
 	for _, edit := range edits {
 		if !slices.ContainsFunc(v.pending[source], func(h *Hunk) bool { return h.Kind == kind && h.Edit.Equal(edit) }) {
-			v.add(&Hunk{Kind: kind, Path: source, Base: file.text, Edit: edit})
+			v.add(&Hunk{Kind: kind, Path: source, Base: file.text, Edit: edit, Mode: mode, BOM: bom})
 		}
 	}
 	return nil
@@ -139,9 +148,9 @@ func (v *view) write(name, text string) error {
 // reach gives the lines of the user's present text that a conflicting hunk is about.
 func (v *view) reach(h *Hunk) diff.Edit {
 	theirs := v.user(h.Path).editsSince(h.Base)
-	span, _ := diff.Rebase(h.Edit, theirs)
+	span, _ := theirs.Rebase(h.Edit)
 	shift := span.Start - h.Edit.Start
-	for _, other := range theirs {
+	for _, other := range theirs.Edits {
 		if other.Touches(h.Edit) {
 			span.Start, span.End = min(span.Start, other.Start+shift), max(span.End, other.End+shift)+max(0, other.Growth())
 		}
@@ -163,14 +172,35 @@ func (v *view) delete(name string) error {
 	v.drop(func(h *Hunk) bool { return h.Path == source })
 	if info, err := os.Lstat(v.OnDisk(source)); err == nil {
 		text := v.user(source).text
-		v.add(&Hunk{Kind: Delete, Path: source, Base: text, Edit: diff.Edit{End: len(diff.Lines(text))},
-			Mode: info.Mode().Perm(), Head: v.Bytes(source, "")})
+		v.add(&Hunk{Kind: Delete, Path: source, Base: text, Edit: diff.Edit{End: len(diff.Lines(text))}, Mode: info.Mode().Perm()})
 	}
 	return nil
 }
 
+// dress gives what a copy of a file needs beside its text: an executable's mode, and a BOM.
+func (v *view) dress(name string) (mode fs.FileMode, bom []byte) {
+	if hunks := v.pending[name]; len(hunks) > 0 && hunks[0].Kind == Create {
+		return hunks[0].Mode, hunks[0].BOM
+	}
+	if info, err := os.Lstat(v.OnDisk(name)); err == nil && info.Mode()&0o100 != 0 {
+		mode = info.Mode().Perm()
+	}
+	return mode, v.Bytes(name, "")
+}
+
+func (v *view) setDress(name string, mode fs.FileMode, bom []byte) {
+	if hunks := v.pending[name]; len(hunks) > 0 && hunks[0].Kind == Create {
+		hunks[0].Mode, hunks[0].BOM = mode, bom
+	}
+}
+
+// EncodeLike gives a file that the stage creates the BOM and the encoding of raw.
+func (s *Stage) EncodeLike(name string, raw []byte) {
+	_ = s.propose(func(v *view) error { v.setDress(name, 0, Encode("", raw)); return nil })
+}
+
 func (v *view) writable(name string) error {
-	if top, _, _ := strings.Cut(name, "/"); inGitFolder(name) || strings.EqualFold(top, OwnFolder) {
+	if top, _, _ := strings.Cut(name, "/"); InGitFolder(name) || strings.EqualFold(top, OwnFolder) {
 		return fmt.Errorf("%s is not part of the project's source and cannot be changed", name)
 	}
 	for _, other := range v.staged() {

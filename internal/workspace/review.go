@@ -24,6 +24,7 @@ func (s *Stage) Accept(ids []string, apply func(Change) error) error {
 	s.mu.Lock()
 	s.look()
 	chosen, err := s.choose(ids)
+	chosen = slices.DeleteFunc(chosen, func(h *Hunk) bool { return h.State == Conflict }) // The diff did not show it.
 	round := 1
 	for _, h := range s.hunks {
 		round = max(round, h.Round+1)
@@ -109,8 +110,8 @@ func (s *Stage) attempt(group []*Hunk, goal string, apply func(Change) error) er
 	if len(next.hunks) == 0 {
 		return leftOut
 	}
-	if deleted := next.planned[0]; next.Kind == Create && deleted.Mode != 0 { // An editor can restore neither mode nor encoding.
-		apply = func(c Change) error { return create(s.OnDisk(c.Path), Encode(c.After, deleted.Head), deleted.Mode) }
+	if h := next.planned[0]; next.Kind == Create && (h.Mode != 0 || len(h.BOM) > 0) {
+		apply = func(c Change) error { return s.createExactly(c, h) }
 	}
 	if err := apply(next.Change); err != nil {
 		return err
@@ -143,10 +144,14 @@ func (v *view) plan(group []*Hunk, goal string) (step, error) {
 		case fit == diff.Made:
 			v.made([]*Hunk{h}, file.text, []int{edit.Start}, goal)
 		case fit == diff.Conflict || slices.ContainsFunc(editsOf(next.hunks), edit.Touches):
+			h.Round = 0 // So that the next undo gets past it.
 			errs = append(errs, fmt.Errorf("%s:%d has changed since, and stays as it is", h.Path, h.Line))
 		default:
 			if h.Kind != Move {
 				h.Base, h.Edit = file.text, edit
+			}
+			if h.Kind == Delete && goal == Accepted {
+				h.Raw, _ = v.readDisk(h.Path)
 			}
 			next.hunks = append(next.hunks, h)
 		}
@@ -182,7 +187,7 @@ func (s *Stage) finish(done step, goal string) {
 			s.follow(done.Path, done.After, edits)
 		}
 		for h, edit := range done.others {
-			if moved, fit := diff.Rebase(edit, edits); fit == diff.Clean && h.Undecided() {
+			if moved, fit := (diff.Changes{Edits: edits}).Rebase(edit); fit == diff.Clean && h.Undecided() {
 				h.Base, h.Edit = done.After, moved
 			}
 		}

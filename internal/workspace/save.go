@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -38,7 +39,7 @@ func (p Project) save(c Change) error {
 	}
 	switch c.Kind {
 	case Create:
-		return create(path, []byte(c.After), 0o666)
+		return create(path, []byte(c.After))
 	case Move:
 		if _, err := os.Lstat(p.OnDisk(c.To)); err == nil {
 			return fmt.Errorf("%s: %w", c.To, fs.ErrExist)
@@ -56,15 +57,28 @@ func (p Project) save(c Change) error {
 		return ErrMovedOn
 	case c.Kind == Delete:
 		return os.Remove(path)
+	case !bytes.Equal(Encode(Decode(old), old), old):
+		return errors.New("it is not valid UTF-16, and writing it would change other bytes")
 	}
 	return overwrite(path, old, Encode(c.After, old))
 }
 
-func create(path string, raw []byte, mode fs.FileMode) error {
+// createExactly makes a file with the mode and the bytes that its hunk holds.
+func (p Project) createExactly(c Change, h Hunk) error {
+	if c.After = string(Encode(c.After, h.BOM)); h.Raw != nil {
+		c.After = string(h.Raw)
+	}
+	if err := p.Save(c); err != nil || h.Mode == 0 {
+		return err
+	}
+	return os.Chmod(p.OnDisk(c.Path), h.Mode)
+}
+
+func create(path string, raw []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return cause(err)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return cause(err)
 	}

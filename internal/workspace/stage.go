@@ -78,10 +78,10 @@ func (v *view) user(name string) *userFile {
 	}
 	text, err := v.Project.Read(name)
 	exists := !errors.Is(err, fs.ErrNotExist)
-	file := &userFile{text, exists, exists && err != nil, map[string][]diff.Edit{}}
+	file := &userFile{text, exists, exists && err != nil, map[string]diff.Changes{}}
 	v.files[name] = file
 	if known, tracked := v.known[name]; tracked && known != text {
-		v.follow(name, text, file.editsSince(known))
+		v.follow(name, text, file.editsSince(known).Edits)
 	}
 	return file
 }
@@ -90,7 +90,7 @@ func (s *Stage) follow(name, text string, edits []diff.Edit) {
 	s.known[name] = text
 	for _, h := range s.hunks {
 		if h.Path == name && h.Kind == Edit {
-			moved, _ := diff.Rebase(diff.Edit{Start: h.Line - 1, End: h.Line - 1}, edits)
+			moved, _ := diff.Changes{Edits: edits}.Rebase(diff.Edit{Start: h.Line - 1, End: h.Line - 1})
 			h.Line = moved.Start + 1
 		}
 	}

@@ -190,6 +190,37 @@ func gitApply(t *testing.T, dir, patch string) {
 	}
 }
 
+func TestAMovedFileKeepsItsModeAndEncodingWhenItsNameIsUsedAgain(t *testing.T) {
+	const utf16 = "\xff\xfea\x00"
+	stage := newStage(t, map[string]string{"run": utf16, "old.png": "\x00\r\n", "new.png": "\x00\n"})
+	must(t, os.Chmod(stage.OnDisk("run"), 0o755))
+	must(t, errors.Join(stage.Move("run", "bin/run"), set(stage, "run", "shim"), stage.Delete("old.png")))
+	if stage.Move("new.png", "old.png") == nil {
+		t.Error("a binary file was staged as an edit of another")
+	}
+	must(t, stage.Accept(nil, stage.Save))
+	if info, _ := os.Stat(stage.OnDisk("bin/run")); disk(stage)["bin/run"] != utf16 || info.Mode().Perm() != 0o755 {
+		t.Errorf("got %q, %v", disk(stage), info.Mode())
+	}
+}
+
+func TestAcceptMakesOnlyWhatTheDiffShowed(t *testing.T) {
+	stage := newStage(t, map[string]string{"f": "a\n"})
+	must(t, errors.Join(set(stage, "f", "b\n"), stage.Accept(nil, stage.Save), stage.Delete("f"), stage.Undo(stage.Save)))
+	if must(t, stage.Accept(nil, stage.Save)); disk(stage)["f"] != "b\n" {
+		t.Errorf("got %q", disk(stage))
+	}
+}
+
+func TestUndoGetsPastWhatTheUserChanged(t *testing.T) {
+	stage := newStage(t, map[string]string{"f": "a\n", "g": "a\n"})
+	must(t, errors.Join(set(stage, "f", "b\n"), stage.Accept(nil, stage.Save), set(stage, "g", "b\n"), stage.Accept(nil, stage.Save)))
+	must(t, os.WriteFile(stage.OnDisk("g"), []byte("mine\n"), 0o644))
+	if stage.Undo(stage.Save) == nil || stage.Undo(stage.Save) != nil || !maps.Equal(disk(stage), map[string]string{"f": "a\n", "g": "mine\n"}) {
+		t.Errorf("got %q", disk(stage))
+	}
+}
+
 func TestDiffOfAFileWithABOM(t *testing.T) {
 	for _, after := range []string{"x\nb\nc\n", "x\na\nb\nc\n", "b\nc\n", "x\na\ny\nc\n", "a\nb\nx\n", ""} {
 		stage := newStage(t, map[string]string{"f": "\ufeffa\nb\nc\n"})

@@ -50,7 +50,7 @@ func (s *Stage) Differs(state State) bool {
 	for name, text := range s.Overlay() {
 		if _, recorded := state.Texts[name]; !recorded {
 			raw, err := s.readDisk(name)
-			if hashText(Decode(raw), err == nil) != hashText(string(text), text != nil) {
+			if (err == nil) != (text != nil) || !sameAsSaved(string(text), raw) {
 				return true
 			}
 		}
@@ -95,8 +95,8 @@ func (s *Stage) Raw(overlay map[string][]byte) (files map[string][]byte, moved m
 		if source != name {
 			moved[name] = source
 		}
-		if source != name || err != nil || len(edits) > 0 {
-			files[name] = Encode(diff.Apply(Decode(raw), edits), raw)
+		if _, bom := v.dress(source); source != name || err != nil || !sameAsSaved(string(text), raw) {
+			files[name] = Encode(diff.Apply(Decode(raw), edits), bom)
 		}
 	}
 	return files, moved

@@ -59,7 +59,7 @@ func story() (first, second Session) {
 				Calls: []model.Call{{ID: "c", Name: "grep", Arguments: []byte(`{}`), Fault: "cut off"}}},
 			{Role: model.Result, CallID: "c", Text: "error: cut off", Failed: true},
 		}},
-		Hunks: []workspace.Hunk{edit, {ID: "h3", Kind: "delete", State: "conflict", Path: "s", Line: 1, Base: "x\n", Edit: diff.Edit{End: 1}, Mode: 0o755, Head: []byte("\ufeff")}},
+		Hunks: []workspace.Hunk{edit, {ID: "h3", Kind: "delete", State: "conflict", Path: "s", Line: 1, Base: "x\n", Edit: diff.Edit{End: 1}, Mode: 0o755, BOM: []byte("\ufeff"), Raw: []byte("\ufeffx\n")}},
 		Seen:  map[string]string{"f": "caf\ufffd\nc\n"},
 		Checks: []tool.Check{{Command: "make", Exit: 2, Sandbox: "landlock", Lost: []string{"a commit"},
 			State: workspace.State{Time: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), Texts: map[string]uint64{"f": 1 << 63}}}},

@@ -48,10 +48,12 @@ func (e *Env) change(name string, rewrite func(shown string, exists bool) (strin
 }
 
 // placeholder matches a comment that stands in for code, such as "// ... rest of the file".
-var placeholder = regexp.MustCompile(`(?i)^\s*(?://|#|/\*|\{/\*|<!--|--|;|\(|\[)?\s*(?:` +
-	`(?:\.\.\.|…).*\b(?:rest|unchanged|existing|remain\w*|same|omitted|other|previous|original)\b|` +
-	`(?:the )?(?:rest of|remaining|existing|unchanged|previous|other)\b.*(?:\.\.\.|…|\bunchanged|\bthe same|\bomitted|\bas before|\b(?:code|goes) here)\W*$|` +
-	`(?:the )?rest of (?:the )?(?:code|file|class|function|method|implementation)\W*$)`)
+var placeholder = regexp.MustCompile(`(?i)^\s*(?:(?:` + commentStart + `\s*(?:\.\.\.|…)|[(\[]?(?:\.\.\.|…)\s).*` +
+	`\b(?:rest|unchanged|existing|remain\w*|same|omitted|other|previous|original)\b|` + commentStart + `\s*\(?(?:the )?(?:` +
+	`(?:rest of|remaining|existing|unchanged|previous|other)\b.*(?:\.\.\.|…|\bunchanged|\bthe same|\bomitted|\bas before|\b(?:code|goes) here)|` +
+	`rest of (?:the )?(?:code|file|class|function|method|implementation))\W*$)`)
+
+const commentStart = `(?://|#|/\*|\{/\*|<!--|--|;)`
 
 // refusePlaceholder refuses a new placeholder where lines vanish.
 func refusePlaceholder(before string, edits []diff.Edit) error {

@@ -11,9 +11,12 @@ func (e *Env) deleteFile() Tool {
 			return "", err
 		}
 		text, err := e.Stage.Read(name)
-		if seen, known := e.Seen.get(name); known && err == nil && seen != Shown(text) {
+		if seen, known := e.Seen.get(name); known && err == nil && seen.text != Shown(text) {
 			return "", changedSince(name)
 		}
-		return "Deleted " + name + ".", e.Stage.Delete(name)
+		if err = e.Stage.Delete(name); err == nil {
+			e.Seen.Set(name, "")
+		}
+		return "Deleted " + name + ".", err
 	})
 }

@@ -38,9 +38,8 @@ func (e *Env) editFile() Tool {
 			return "", fmt.Errorf("%w; write_file creates a file", e.notFound(name))
 		}
 		// The model knows of its own edit now, but still not of what the user typed since it read the file.
-		if seen, known := e.Seen.get(name); known && err == nil {
-			seen, _ = diff.Merge(before, after, seen)
-			e.Seen.Set(name, seen)
+		if err == nil {
+			e.Seen.revise(name, func(seen string) string { merged, _ := diff.Merge(before, after, seen); return merged })
 		}
 		return outcome, err
 	})

@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
+	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/agentls/agentls/index"
 	"github.com/agentls/agentls/internal/config"
@@ -43,36 +42,6 @@ type User interface {
 	Show(output string)
 }
 
-// Seen is the text of each file as the model knows it, which is the base of a rewrite.
-type Seen struct {
-	mu    sync.Mutex
-	texts map[string]string
-}
-
-// Set records that the model knows a file to hold text.
-func (s *Seen) Set(name, text string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.texts == nil {
-		s.texts = map[string]string{}
-	}
-	s.texts[name] = text
-}
-
-func (s *Seen) get(name string) (string, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	text, ok := s.texts[name]
-	return text, ok
-}
-
-// All gives every known text, by path.
-func (s *Seen) All() map[string]string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return maps.Clone(s.texts)
-}
-
 // Locate gives the project's name for a path, if the model may know of it.
 func (e *Env) Locate(written string) (string, error) {
 	name, err := e.Stage.Locate(strings.TrimSpace(written))
@@ -82,8 +51,9 @@ func (e *Env) Locate(written string) (string, error) {
 		}
 		return "", err
 	}
-	inGit := strings.Contains("/"+strings.ToLower(name)+"/", "/.git/") // Its config can hold tokens.
-	if name != "." && (inGit || e.Excluded.Match(name, false)) {
+	// The name of a link counts too, and git's config can hold tokens.
+	asWritten, _ := filepath.Rel(e.Stage.Root, e.Stage.OnDisk(strings.TrimSpace(written)))
+	if name != "." && (workspace.InGitFolder(name) || e.Excluded.Match(name, false) || filepath.IsLocal(asWritten) && e.Excluded.Match(filepath.ToSlash(asWritten), false)) {
 		return "", excluded(written)
 	}
 	return name, nil

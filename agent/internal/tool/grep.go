@@ -29,7 +29,7 @@ func (e *Env) grep() Tool {
 		var out strings.Builder
 		for _, hit := range hits[:min(len(hits), maxHits)] {
 			fmt.Fprintf(&out, "%s:%d", hit.Path, hit.Line)
-			if hit.Name != "" {
+			if hit.Name != "" && hit.Kind != "file" {
 				out.WriteString(" in " + hit.Name)
 			}
 			out.WriteString(": " + strings.TrimSpace(hit.Text) + "\n")

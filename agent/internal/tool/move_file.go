@@ -25,7 +25,8 @@ func (e *Env) moveFile() Tool {
 			return "", err
 		}
 		if seen, known := e.Seen.get(from); known {
-			e.Seen.Set(to, seen)
+			e.Seen.update(to, func(seenFile, bool) seenFile { return seen })
+			e.Seen.Set(from, "")
 		}
 		return fmt.Sprintf("Moved %s to %s.", from, to), nil
 	})

@@ -53,10 +53,7 @@ func (e *Env) Read(written string, first, last, budget int) (Result, error) {
 	for end < last && size+len(lines[end]) <= budget {
 		size, end = size+len(lines[end]), end+1
 	}
-	// A part of a file does not replace what the model knows of the whole.
-	if _, known := e.Seen.get(name); !known || size == len(text) {
-		e.Seen.Set(name, text)
-	}
+	e.Seen.show(name, text, first, end, len(lines))
 	more := ""
 	if end < last {
 		more = fmt.Sprintf("; go on with start_line %d", end+1)

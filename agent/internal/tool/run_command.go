@@ -123,6 +123,10 @@ func (c *Commands) absorbOne(change shadow.Change) error {
 		}
 		return c.Stage.Delete(name)
 	}
+	if change.Before != nil && diff.Same(before, workspace.Decode(change.After)) {
+		return errors.New("a proposal cannot change only line endings or an encoding")
+	}
+	defer c.Stage.EncodeLike(name, change.After)
 	return c.Stage.Update(name, func(text string, exists bool) (string, error) {
 		merged, clean := diff.Merge(before, workspace.Decode(change.After), text)
 		if !clean || exists != (change.Before != nil) {

@@ -22,35 +22,45 @@ func (e *Env) writeFile() Tool {
 			return "", err
 		}
 		content := strings.TrimPrefix(a.Content, "\ufeff")
-		seen, known := e.Seen.get(name)
-		before, _, outcome, err := e.change(name, func(text string, exists bool) (string, error) {
-			switch {
-			case a.Append:
-				return appended(text, content), nil
-			case !exists || text == "":
-				return content, nil
-			case !known:
-				return "", fmt.Errorf("%s exists; read it before you replace it, or use edit_file", name)
+		if a.Append {
+			_, _, outcome, err := e.change(name, func(text string, _ bool) (string, error) { return appended(text, content), nil })
+			if err == nil {
+				e.Seen.revise(name, func(seen string) string { return appended(seen, Shown(content)) })
 			}
-			merged, clean := diff.Merge(seen, content, text)
-			if !clean {
-				return "", changedSince(name)
-			}
-			return merged, nil
-		})
-		switch {
-		case err != nil:
-			return "", err
-		case !a.Append:
-			if known && before != "" && before != seen {
-				outcome += "\nThe changes made to it since you read it are kept."
-			}
-			e.Seen.Set(name, Shown(content))
-		case known:
-			e.Seen.Set(name, appended(seen, Shown(content)))
+			return outcome, err
 		}
-		return outcome, nil
+		return e.rewrite(name, content)
 	})
+}
+
+// rewrite replaces a file's text. It merges from the text that the model read, so later changes are kept.
+func (e *Env) rewrite(name, content string) (string, error) {
+	seen, known := e.Seen.get(name)
+	before, _, outcome, err := e.change(name, func(text string, exists bool) (string, error) {
+		switch {
+		case !exists && seen.text != "":
+			e.Seen.Set(name, "")
+			return "", fmt.Errorf("the user has removed %s; call again only if it must come back", name)
+		case text == "" && seen.text == "":
+			return content, nil
+		case !known:
+			return "", fmt.Errorf("%s exists; read it before you replace it, or use edit_file", name)
+		case seen.unread > 0:
+			return "", fmt.Errorf("you have not read %s from line %d on, and would lose that part; use edit_file", name, seen.unread)
+		}
+		merged, clean := diff.Merge(seen.text, content, text)
+		if !clean || merged == text && !diff.Same(content, text) {
+			return "", changedSince(name)
+		}
+		return merged, nil
+	})
+	if err != nil {
+		return "", err
+	}
+	if e.Seen.Set(name, Shown(content)); before != seen.text {
+		outcome += "\nThe changes made to it since you read it are kept."
+	}
+	return outcome, nil
 }
 
 func appended(text, more string) string {
