@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/agentls/agentls/agent"
 	"github.com/agentls/agentls/index"
@@ -66,6 +67,11 @@ var commands = map[string]command{
 	}),
 	"agentls.proposed": aboutSession(func(_ *project, session *agent.Session, a argument) (any, error) {
 		return session.Proposed(a.Path)
+	}),
+	"agentls.trace": aboutSession(func(p *project, session *agent.Session, _ argument) (any, error) {
+		var trace strings.Builder
+		err := p.agent.Trace(session.ID(), &trace)
+		return trace.String(), err
 	}),
 	"agentls.delete": aboutSession(func(p *project, session *agent.Session, _ argument) (any, error) {
 		return nil, p.agent.Delete(session.ID())
