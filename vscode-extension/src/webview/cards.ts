@@ -1,0 +1,85 @@
+// The parts of the view that are drawn from a status.
+import { type ChangedFile, latestChecks, verdictOf } from '../hunks';
+import type { Summary } from '../messages';
+import type { Check, Question, Step } from '../protocol';
+import { count, spelledOut } from '../text';
+import { button, type Child, h } from './dom';
+
+const approvals: Record<string, [label: string, meaning: string]> = {
+  allow: ['Allow', 'Allow it once'],
+  always: ['Always', 'Allow exactly this for the rest of the conversation'],
+  online: ['With network', 'Allow it once, with the network on'],
+  deny: ['Deny', 'The agent goes on without it'],
+};
+
+export function welcome(model: string): HTMLElement {
+  return h('div', { class: 'welcome' },
+    h('h2', {}, 'Keep typing'),
+    h('p', {}, 'The agent edits and tests beside you. Nothing reaches your files until you accept it.'),
+    !model && button('Set up a model', { class: 'primary' }, { type: 'command', command: 'model.setUp' }),
+    !model && h('p', {}, 'Or just ask: agentls uses your config.toml or a running local server, or offers to download a model.'),
+    h('p', {}, 'Type ', h('code', {}, '@'), ' to name a file or symbol, or ', h('code', {}, '/help'), ' for commands.'));
+}
+
+/** How the task stands, for the end of the conversation. */
+export function outcome({ state, error = '', mode, usage }: Summary, proceed: () => void): Child[] {
+  const note = { queued: 'Waiting for the model…', running: 'Working…', cancelled: 'Stopped.' }[state as string];
+  const cost = usage?.cost ? ` · $${usage.cost.toFixed(3)}` : '';
+  return [
+    note && h('p', { class: `notice ${state}` }, note),
+    state === 'failed' && h('div', { class: 'card error', role: 'alert' }, h('p', {}, error), button('Change the model…', {}, { type: 'command', command: 'model.pick' })),
+    state === 'done' && mode === 'plan' && button('Carry out the plan', { class: 'primary' }, proceed),
+    state === 'done' && usage && h('p', { class: 'notice' }, `${count(usage.input, 'token')} in, ${usage.output.toLocaleString('en')} out${cost}`),
+  ];
+}
+
+export function questionCard({ kind, text, options = [] }: Question): HTMLElement {
+  const choices = options.map((answer, i) => {
+    const [label, title] = (kind === 'approval' ? approvals[answer] : undefined) ?? [answer, ''];
+    return button(label, { title, class: i === 0 ? 'primary' : '' }, { type: 'answer', answer });
+  });
+  // Not Markdown: what is approved must be seen exactly.
+  return h('section', { class: 'card question', role: 'alert' }, h('p', { class: kind }, spelledOut(text)), h('div', { class: 'buttons' }, ...choices));
+}
+
+export function planCard(plan: Step[]): HTMLElement {
+  const list = (steps: Step[]): HTMLElement => h('ul', {}, ...steps.map((step) => h('li', { class: step.status }, step.title, step.steps && list(step.steps))));
+  const done = plan.filter(({ status }) => status === 'done').length;
+  return h('details', { class: 'card plan', ...(done < plan.length && { open: '' }) }, h('summary', {}, `Plan: ${done} of ${plan.length} done`), list(plan));
+}
+
+export function proposalCard(summary: Summary): Child {
+  const { files, accepted, preview } = summary;
+  const undo = accepted > 0 && button('Undo', { class: 'quiet', title: 'Undo the last accept' }, { type: 'command', command: 'proposal.undo' });
+  if (files.length === 0) return undo && h('section', { class: 'card row' }, h('span', { class: 'grow' }, `${count(accepted, 'change')} accepted`), undo);
+  const ids = files.flatMap((file) => file.ids);
+  return h('section', { class: 'card proposal', 'aria-label': 'Proposal' },
+    h('div', { class: 'row' }, h('strong', { class: 'grow' }, `${count(ids.length, 'change')} in ${count(files.length, 'file')}`), undo),
+    h('ul', { class: 'files' }, ...files.map(fileRow)),
+    preview.length > 0 && h('pre', { class: 'preview' }, ...preview.map((line) => h('div', { class: line.startsWith('+') ? 'added' : 'removed' }, line))),
+    ...latestChecks(summary).slice(-3).map(checkRow),
+    h('div', { class: 'buttons' },
+      button('Accept all', { class: 'primary' }, { type: 'command', command: 'proposal.accept', ids }),
+      button('Reject all', {}, { type: 'command', command: 'proposal.reject', ids }),
+      files.some(({ conflicts }) => conflicts > 0) && button('Redo conflicts', {}, { type: 'command', command: 'proposal.redo' })));
+}
+
+function fileRow({ path, note, added, removed, conflicts, ids }: ChangedFile): HTMLElement {
+  const labelled = (label: string): Record<string, string> => ({ class: 'quiet icon', title: label, 'aria-label': label });
+  const cut = path.lastIndexOf('/');
+  const name = button(path.slice(cut + 1), { class: 'quiet grow name', title: `Review ${path}` }, { type: 'command', command: 'file.open', ids });
+  name.append(h('small', {}, [path.slice(0, Math.max(0, cut)), note].filter(Boolean).join(' · ')));
+  return h('li', { class: 'row' },
+    name,
+    conflicts > 0 && h('small', { class: 'conflict' }, count(conflicts, 'conflict')),
+    added > 0 && h('small', { class: 'plus' }, `+${added}`),
+    removed > 0 && h('small', { class: 'minus' }, `−${removed}`),
+    button('✓', labelled(`Accept ${path}`), { type: 'command', command: 'file.accept', ids }),
+    button('✕', labelled(`Reject ${path}`), { type: 'command', command: 'file.reject', ids }));
+}
+
+function checkRow(check: Check): HTMLElement {
+  const lost = check.lost?.length ? ` Run it again after accepting, for ${check.lost.join(', ')}.` : '';
+  const look = check.stale ? 'stale' : check.exit === 0 ? 'passed' : 'failed';
+  return h('p', { class: `check ${look}`, title: `Confinement: ${check.sandbox}` }, h('code', {}, spelledOut(check.command).slice(0, 120)), ` ${verdictOf(check)}.${lost}`);
+}

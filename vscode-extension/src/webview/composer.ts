@@ -1,0 +1,84 @@
+import type { Summary } from '../messages';
+import { isActive } from '../protocol';
+import { button, h, send } from './dom';
+import { Mentions } from './mentions';
+
+const modes = { Auto: '', Chat: 'chat', Code: 'code', Plan: 'plan' };
+
+/** The box in which the user writes, with the pickers under it. */
+export class Composer {
+  private readonly input = h('textarea', { rows: '2', 'aria-label': 'Message' });
+  private readonly place = button('', { class: 'chip', hidden: '', title: 'Goes with your message. Click to leave it out.' }, () => this.attach(!this.attached));
+  private readonly mode = h('select', { 'aria-label': 'Mode', title: 'Mode (Ctrl+.). Chat and Plan change no files.' }, ...Object.entries(modes).map(([label, value]) => h('option', { value }, label)));
+  private readonly model = button('', { class: 'quiet grow model', title: 'Choose the model' }, { type: 'command', command: 'model.pick' });
+  private readonly stop = button('Stop', { title: 'Stop (Esc)' }, { type: 'command', command: 'chat.stop' });
+  private attached = true;
+  private summary?: Summary;
+  private lastPrompt = '';
+
+  readonly mentions = new Mentions(this.input);
+  readonly element = h('div', { class: 'composer' }, this.mentions.element, this.place, this.input,
+    h('div', { class: 'row' }, this.mode, this.model, this.stop, button('Send', { class: 'primary', title: 'Send (Enter)' }, () => this.submit())));
+
+  constructor() {
+    this.input.addEventListener('keydown', (event) => {
+      if (event.isComposing || !(this.mentions.takes(event.key) || this.takes(event))) return;
+      event.preventDefault();
+      event.stopPropagation(); // VS Code would act on it too.
+    });
+    this.showStatus();
+  }
+
+  focus(): void {
+    this.input.focus();
+  }
+
+  showStatus(summary?: Summary): void {
+    this.summary = summary;
+    this.stop.hidden = !isActive(summary);
+    this.input.placeholder = { question: 'Type your answer', approval: 'Ctrl+Enter allows it', '': isActive(summary) ? 'Steer the task' : 'Ask, or say what to change' }[summary?.question?.kind ?? ''];
+  }
+
+  showModel(name: string): void {
+    this.model.textContent = name || 'Choose a model';
+  }
+
+  showPlace(label: string): void {
+    this.place.textContent = label;
+    this.place.hidden = !label;
+    this.attach(true);
+  }
+
+  /** Gives back a prompt that could not be sent. */
+  restore(prompt: string): void {
+    this.input.value = [prompt, this.input.value].filter(Boolean).join('\n');
+  }
+
+  proceed(): void {
+    this.mode.value = modes.Auto;
+    send({ type: 'ask', prompt: '/proceed', mode: modes.Auto, withPlace: false });
+  }
+
+  private attach(attached: boolean): void {
+    this.attached = attached;
+    this.place.setAttribute('aria-pressed', String(attached));
+  }
+
+  private takes({ key, shiftKey, ctrlKey, metaKey }: KeyboardEvent): boolean {
+    const control = ctrlKey || metaKey;
+    if (key === 'Enter' && control && this.summary?.question?.kind === 'approval') send({ type: 'answer', answer: 'allow' });
+    else if (key === 'Enter' && !shiftKey) this.submit();
+    else if (key === 'Escape' && isActive(this.summary)) this.stop.click();
+    else if (key === '.' && control) this.mode.selectedIndex = (this.mode.selectedIndex + 1) % this.mode.length;
+    else if (key === 'ArrowUp' && !this.input.value) this.input.value = this.lastPrompt;
+    else return false;
+    return true;
+  }
+
+  private submit(): void {
+    const prompt = this.input.value.trim();
+    if (!prompt) return;
+    [this.input.value, this.lastPrompt] = ['', prompt];
+    send(this.summary?.question?.kind === 'question' ? { type: 'answer', answer: prompt } : { type: 'ask', prompt, mode: this.mode.value, withPlace: this.attached });
+  }
+}
