@@ -58,7 +58,7 @@ export function filesOf(hunks: Hunk[]): ChangedFile[] {
 
 /** The last run of each command. */
 export function latestChecks(status?: Status): Check[] {
-  return [...new Map((status?.checks ?? []).map((check) => [check.command, check])).values()];
+  return (status?.checks ?? []).filter((check, i, all) => !all.slice(i + 1).some(({ command }) => command === check.command));
 }
 
 export function verdictOf(check: Check): string {

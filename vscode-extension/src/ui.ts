@@ -21,6 +21,10 @@ export function commands(table: Record<`${string}.${string}`, (argument: never) 
   return vscode.Disposable.from(...Object.entries(table).map(([name, run]) => vscode.commands.registerCommand(`agentls.${name}`, guarded(run))));
 }
 
+export function allTabs(): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+}
+
 export function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
 }

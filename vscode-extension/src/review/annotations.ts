@@ -55,7 +55,7 @@ export function registerAnnotations(sessions: Sessions, proposal: Proposal): vsc
 function hunkLenses({ hunk, first }: Span, lineCount: number): vscode.CodeLens[] {
   const line = Math.min(first, lineCount - 1);
   const lens = (title: string, command: string): vscode.CodeLens =>
-    new vscode.CodeLens(new vscode.Range(line, 0, line, 0), { title, command: `agentls.${command}`, arguments: [[hunk.id]] });
+    new vscode.CodeLens(new vscode.Range(line, 0, line, 0), { title: spaced(title), command: `agentls.${command}`, arguments: [[hunk.id]] });
   const reject = lens('$(close) Reject', 'hunk.reject');
   if (hunk.state === 'conflict') return [lens('$(warning) Conflicts with your edits: redo', 'proposal.redo'), reject];
   const accept = lens(`$(check) Accept${{ edit: '', create: ' the new file', delete: ' the deletion', move: ' the move' }[hunk.kind ?? 'edit']}`, 'hunk.accept');
@@ -65,5 +65,10 @@ function hunkLenses({ hunk, first }: Span, lineCount: number): vscode.CodeLens[]
 
 function checkLens(check: Check): vscode.CodeLens {
   const icon = check.stale ? 'history' : check.exit === 0 ? 'pass' : 'error';
-  return new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), { title: `$(${icon}) ${check.command.slice(0, 60)} ${verdictOf(check)}`, command: '' });
+  return new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), { title: spaced(`$(${icon}) ${check.command.slice(0, 60)} ${verdictOf(check)}`), command: '' });
+}
+
+/** A lens drops an ordinary space after an icon. */
+function spaced(title: string): string {
+  return title.replace(') ', ')\u00a0');
 }

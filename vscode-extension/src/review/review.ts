@@ -7,7 +7,7 @@ import { fileOf, pathIn } from '../paths';
 import { type Hunk, isActive, type Status } from '../protocol';
 import type { Sessions } from '../sessions';
 import { fenced } from '../text';
-import { commands, complain, hint } from '../ui';
+import { allTabs, commands, complain, hint } from '../ui';
 import { emptyScheme, type Proposal, proposalScheme } from './proposal';
 import type { Revisions } from './revisions';
 
@@ -27,7 +27,7 @@ export class Review {
     const onHunk = (run: (hunk: Hunk) => Promise<unknown>): ((target: unknown) => unknown) => inTurn(async (target) => {
       const [hunk] = this.named(target) ?? this.atCursor();
       if (hunk) await run(hunk);
-      else hint('there is no proposed change here');
+      else hint(this.named(target) ? 'that change has just been revised or decided' : 'there is no proposed change at the cursor');
     });
     return vscode.Disposable.from(
       this.sessions.onChange(() => this.offer()),
@@ -102,7 +102,8 @@ export class Review {
     const to = this.proposal.hunksIn(file).find((other) => other.to)?.to;
     const title = `${posix.basename(hunk.path)}${to ? ` → ${to}` : ''} (proposed)`;
     const original = existsSync(file.fsPath) ? file : file.with({ scheme: emptyScheme });
-    await vscode.commands.executeCommand('vscode.diff', original, proposed, title, { selection: new vscode.Range(line, 0, line, 0), preserveFocus, preview: false });
+    const viewColumn = allTabs().find(diffOfTab)?.group.viewColumn;
+    await vscode.commands.executeCommand('vscode.diff', original, proposed, title, { selection: new vscode.Range(line, 0, line, 0), viewColumn, preserveFocus, preview: false });
   }
 
   /** Someone who decides in the diff is taken to the next hunk, or at the end back to the file. */
@@ -110,10 +111,10 @@ export class Review {
     const before = this.sessions.status;
     const [first] = hunks;
     if (!before || !first) return;
-    const shown = diffOfTab(vscode.window.tabGroups.activeTabGroup.activeTab);
-    const follows = shown && hunks.some(({ path }) => path === pathIn(before, shown.modified.with({ scheme: 'file' })));
     const position = undecided(before).findIndex(({ id }) => id === first.id);
     const after = await this.sessions.act(decision, { hunks: hunks.map(({ id }) => id) });
+    const shown = diffOfTab(vscode.window.tabGroups.activeTabGroup.activeTab);
+    const follows = shown && hunks.some(({ path }) => path === pathIn(after, shown.modified.with({ scheme: 'file' })));
     const left = undecided(after);
     const next = left[position] ?? left[0];
     if (follows && next) await this.show(next, this.chat.focused);
@@ -141,7 +142,7 @@ function diffOfTab(tab?: vscode.Tab): vscode.TabInputTextDiff | undefined {
 }
 
 async function closeDiffs(finished: (file: vscode.Uri) => boolean): Promise<void> {
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter((tab) => {
+  const tabs = allTabs().filter((tab) => {
     const diff = diffOfTab(tab);
     return diff && finished(diff.modified.with({ scheme: 'file' }));
   });

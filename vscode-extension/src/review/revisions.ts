@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { undecided } from '../hunks';
 import type { Hunk } from '../protocol';
 import type { Sessions } from '../sessions';
+import { allTabs } from '../ui';
 
 const scheme = 'agentls-hunk';
 
@@ -14,7 +15,7 @@ interface Draft {
   mtime: number;
 }
 
-/** The new lines of a hunk as a file of their own. Saving it revises the hunk. */
+/** The new lines of a hunk as a file of their own. Saving it revises the hunk and, unless it was an auto-save, closes it. */
 export class Revisions implements vscode.FileSystemProvider {
   private readonly drafts = new Map<string, Draft>();
 
@@ -23,7 +24,15 @@ export class Revisions implements vscode.FileSystemProvider {
   constructor(private readonly sessions: Sessions) {}
 
   register(): vscode.Disposable {
-    return vscode.workspace.registerFileSystemProvider(scheme, this, { isCaseSensitive: true });
+    let byHand = false;
+    return vscode.Disposable.from(
+      vscode.workspace.registerFileSystemProvider(scheme, this, { isCaseSensitive: true }),
+      vscode.workspace.onWillSaveTextDocument(({ reason }) => (byHand = reason === vscode.TextDocumentSaveReason.Manual)),
+      vscode.workspace.onDidSaveTextDocument(async ({ uri }) => {
+        if (uri.scheme !== scheme || !byHand) return;
+        await vscode.window.tabGroups.close(allTabs().filter(({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString()));
+      }),
+    );
   }
 
   async open(hunk: Hunk): Promise<void> {

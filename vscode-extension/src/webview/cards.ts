@@ -8,7 +8,7 @@ import { button, type Child, h } from './dom';
 const approvals: Record<string, [label: string, meaning: string]> = {
   allow: ['Allow', 'Allow it once'],
   always: ['Always', 'Allow exactly this for the rest of the conversation'],
-  online: ['With network', 'Allow it once, with the network on'],
+  online: ['Online', 'Allow it once, with the network on'],
   deny: ['Deny', 'The agent goes on without it'],
 };
 

@@ -88,6 +88,7 @@ window.addEventListener('focus', () => {
   if (document.activeElement === document.body) composer.focus();
 });
 window.addEventListener('blur', () => send({ type: 'focused', focused: false }));
-document.body.append(scroller, h('div', { class: 'dock' }, plan, proposal), question, composer.element);
+// The question is above the proposal, or "Accept all" would slide under the pointer that has clicked "Allow".
+document.body.append(scroller, question, h('div', { class: 'dock' }, plan, proposal), composer.element);
 send({ type: 'ready' });
 send({ type: 'focused', focused: document.hasFocus() });
