@@ -11,6 +11,7 @@ import (
 	"github.com/agentls/agentls/agent"
 	"github.com/agentls/agentls/index"
 	"github.com/agentls/agentls/internal/config"
+	"github.com/agentls/agentls/internal/model"
 )
 
 // argument is the one object that every command takes.
@@ -38,17 +39,18 @@ type diagnostic struct {
 type command func(s *server, ctx context.Context, a argument) (any, error)
 
 var commands = map[string]command{
-	"agentls.ask":      (*server).ask,
-	"agentls.open":     (*server).open,
-	"agentls.send":     onSession((*server).sendTyped),
-	"agentls.review":   onSession((*server).review),
-	"agentls.accept":   onSession((*server).accept),
-	"agentls.reject":   onSession((*server).reject),
-	"agentls.undo":     onSession((*server).undo),
-	"agentls.sessions": (*server).sessions,
-	"agentls.query":    (*server).query,
-	"agentls.complete": (*server).complete,
-	"agentls.status":   onSession(func(*server, *project, *agent.Session, argument) error { return nil }),
+	"agentls.ask":       (*server).ask,
+	"agentls.open":      (*server).open,
+	"agentls.send":      onSession((*server).sendTyped),
+	"agentls.review":    onSession((*server).review),
+	"agentls.accept":    onSession((*server).accept),
+	"agentls.reject":    onSession((*server).reject),
+	"agentls.undo":      onSession((*server).undo),
+	"agentls.sessions":  (*server).sessions,
+	"agentls.query":     (*server).query,
+	"agentls.complete":  (*server).complete,
+	"agentls.providers": (*server).providers,
+	"agentls.status":    onSession(func(*server, *project, *agent.Session, argument) error { return nil }),
 	"agentls.cancel": onSession(func(_ *server, _ *project, session *agent.Session, _ argument) error {
 		session.Cancel()
 		return nil
@@ -155,6 +157,15 @@ func (s *server) sessions(context.Context, argument) (any, error) {
 	}
 	slices.SortStableFunc(statuses, func(a, b status) int { return b.Updated.Compare(a.Updated) })
 	return statuses, nil
+}
+
+// providers lets an editor send a key together with its address, which no weaker settings can then change.
+func (*server) providers(context.Context, argument) (any, error) {
+	addresses := map[string]string{}
+	for _, preset := range model.Presets() {
+		addresses[preset.Name] = preset.BaseURL
+	}
+	return addresses, nil
 }
 
 func (s *server) query(ctx context.Context, a argument) (any, error) {
