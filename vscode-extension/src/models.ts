@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { contributes } from '../package.json';
 import { place } from './place';
 import type { Server } from './server';
-import { currentTable, store, textSetting } from './settings';
+import { currentTable, store, type StoredKey, textSetting } from './settings';
 import { secretName } from './table';
 import { messageOf } from './text';
 import { commands, hint } from './ui';
@@ -14,13 +14,15 @@ export function registerModels(server: Server, secrets: vscode.SecretStorage): v
   async function setUp(): Promise<void> {
     const provider = (await vscode.window.showQuickPick(providers(), { title: 'Set up a model', placeHolder: 'Who serves it?', matchOnDescription: true }))?.provider;
     if (provider === undefined) return;
-    const address = provider ? '' : await askAddress();
+    const kept = provider === textSetting('provider') ? textSetting('base_url') : '';
+    const address = provider ? kept : await askAddress();
     if (address === undefined) return;
     const key = keyless.includes(provider) ? '' : await askKey(provider || address);
     if (key === undefined) return;
 
     const name = secretName({ provider, base_url: address });
-    if (name && key) await secrets.store(name, key);
+    const stored: StoredKey = { api_key: key, base_url: address || (await server.run('providers'))[provider] };
+    if (name && key) await secrets.store(name, JSON.stringify(stored));
     if (provider !== textSetting('provider') || address !== textSetting('base_url')) await store('model', '');
     await store('provider', provider);
     await store('base_url', address);

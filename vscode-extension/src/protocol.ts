@@ -88,6 +88,7 @@ export interface Results extends Record<Action | 'ask', Status> {
   delete: null;
   complete: Mention[];
   models: string[] | null;
+  providers: Record<string, string>;
 }
 
 export function isActive(status?: Status): boolean {

@@ -90,7 +90,7 @@ export class Server {
       return client;
     } catch (error) {
       child?.kill();
-      void this.offerRestart(`could not start ${program} (${messageOf(error)}). Check the setting agentls.vscode.server_path.`);
+      void this.offerRestart(`could not start ${program} (${(error as NodeJS.ErrnoException).code === 'ENOENT' ? 'there is no such file' : messageOf(error)}). Check the setting agentls.vscode.server_path.`);
       return undefined;
     }
   }

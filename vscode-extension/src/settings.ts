@@ -1,6 +1,12 @@
 import * as vscode from 'vscode';
 import { chosen, secretName, type Table, tableOf } from './table';
 
+/** A key travels with its address, or a base_url in a settings file could send it elsewhere. */
+export interface StoredKey {
+  api_key: string;
+  base_url?: string;
+}
+
 const section = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration('agentls');
 
 export function setting(key: string): unknown {
@@ -26,6 +32,6 @@ export function currentTable(): Table {
 export async function serverSettings(secrets: vscode.SecretStorage): Promise<Table> {
   const table = currentTable();
   const name = secretName(table);
-  const key = name && (await secrets.get(name));
-  return key ? { ...table, api_key: key } : table;
+  const stored = name && (await secrets.get(name));
+  return stored ? { ...table, ...(JSON.parse(stored) as StoredKey) } : table;
 }

@@ -3,7 +3,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { chromium } from 'playwright-core';
 import { Window } from './window.js';
@@ -38,10 +38,10 @@ export async function startEditor({ trusting = true } = {}) {
     /** Writes files under the scratch folder, and gives the path of their folder. */
     write(folder, files) {
       for (const [name, text] of Object.entries(files)) {
-        fs.mkdirSync(dirname(join(home, folder, name)), { recursive: true });
-        fs.writeFileSync(join(home, folder, name), text);
+        fs.mkdirSync(dirname(resolve(home, folder, name)), { recursive: true });
+        fs.writeFileSync(resolve(home, folder, name), text);
       }
-      return join(home, folder);
+      return resolve(home, folder);
     },
     configure: (settings) => editor.write('user/User', { 'settings.json': JSON.stringify({ ...quiet, ...settings }) }),
     /** Opens a window on {folder}, {workspace} or, with {ew: true}, nothing. */

@@ -60,7 +60,7 @@ scenario('a crashed server gives one message and a restart, and the proposal sta
   await eventually(() => assert.match(onDisk(), /\/\/ 100/));
 });
 
-scenario('a missing server gives one message, and a prompt is not lost', { settings: { 'agentls.vscode.server_path': '/no/such/agentls' } }, async ({ w, model, editor }) => {
+scenario('a missing server gives one message, and a prompt is not lost', { settings: { 'agentls.vscode.server_path': '/no/such/agentls' } }, async ({ w, model, editor, folder }) => {
   await w.toasts.filter({ hasText: 'could not start /no/such/agentls' }).waitFor();
   assert.equal(await w.toasts.count(), 1);
   await w.ask('Hello');
@@ -68,7 +68,7 @@ scenario('a missing server gives one message, and a prompt is not lost', { setti
   await eventually(async () => assert.equal(await w.chat.locator('textarea').inputValue(), 'Hello'));
 
   model.script({ text: 'Hello to you.' });
-  editor.configure({ 'agentls.base_url': model.url, 'agentls.model': 'scripted' });
+  editor.write(folder, { '.vscode/settings.json': JSON.stringify({ 'agentls.vscode.server_path': server }) });
   await w.status.filter({ hasNotText: 'stopped' }).waitFor();
   await w.keys.press('Enter');
   await w.says('Hello to you.');
@@ -98,7 +98,12 @@ scenario('a first run with no folder leads to a model, whose key goes nowhere el
   const other = await startModel();
   try {
     other.script({ text: 'Another answers.' });
-    editor.configure({ 'agentls.base_url': other.url, 'agentls.model': 'scripted' });
+    await w.button('scripted-large').click();
+    await w.fill('Choose the model', 'provider', 'Set up another provider');
+    await w.fill('Set up a model', 'another', 'Another server');
+    await w.fill("The server's address", other.url);
+    await w.fill('The API key', '');
+    await w.fill('Choose the model', 'scripted', 'scripted');
     await w.button('scripted').waitFor();
     await w.ask('And now?');
     await w.says('Another answers.');

@@ -6,7 +6,7 @@ const scenario = editorSuite({ trusting: false });
 
 function withOwnSettings({ editor, folder, model }) {
   const settings = { 'agentls.base_url': `${model.url}/theirs`, 'agentls.vscode.server_path': '/no/such/agentls', 'agentls.allow': ['ls'], 'agentls.model': 'scripted-large' };
-  editor.write(folder.slice(editor.home.length), { '.vscode/settings.json': JSON.stringify(settings) });
+  editor.write(folder, { '.vscode/settings.json': JSON.stringify(settings) });
 }
 
 scenario('an untrusted workspace chooses no program or endpoint', { settings: { 'agentls.allow': ['ls'] }, prepare: withOwnSettings }, async ({ w, model }) => {

@@ -29,13 +29,13 @@ export class Window {
     return this.keys.press(process.platform === 'darwin' ? keys.replace('Alt', 'Control+Meta') : keys);
   }
 
-  /** Types in the quick pick or input box whose title or placeholder has the given words, and takes what matches. */
+  /** Types in the quick pick or input box whose title or placeholder has the given words, and takes the row that has match. */
   async fill(title, text, match) {
     const box = this.page.locator('.quick-input-widget');
     await box.filter({ hasText: title }).or(box.filter({ has: this.page.getByPlaceholder(title) })).waitFor();
     await box.locator('.quick-input-box input').fill(text);
-    if (match) await box.locator('.monaco-list-row.focused', { hasText: match }).waitFor();
-    await this.keys.press('Enter');
+    if (match) await box.locator('.monaco-list-row', { hasText: match }).first().click();
+    else await this.keys.press('Enter');
   }
 
   async command(name) {
