@@ -27,24 +27,28 @@ local function type_slowly(editor, text)
   press(editor, unpack(vim.split(text, '')))
 end
 
-local function launch_helix(editor)
+local function launch_helix(editor, file)
   Editor.write(editor.home .. '/.config/helix/languages.toml', vim.fn.readblob('editors/helix/languages.toml'))
-  editor:launch({ 'hx', 'calc.py' })
-  editor:shows('def half')
+  editor:launch({ 'hx', file })
+  editor:shows('NOR   ' .. file)
 end
 
--- Asks until the server has started and offers the action, which is at a position in the menu.
-local function helix_action(editor, title, position)
+-- Opens the menu until the servers have started and it offers an action.
+local function helix_menu(editor, title)
   suite.comes_to_hold(function()
     press(editor, '<Esc>', ' a')
     return editor:screen()
   end, '  ' .. title)
+end
+
+local function helix_action(editor, title, position)
+  helix_menu(editor, title)
   press(editor, ('<C-n>'):rep(position - 1) .. '<CR>')
 end
 
 test('Helix: from asking to accepting one hunk of two while typing', function()
   local editor, edits = project()
-  launch_helix(editor)
+  launch_helix(editor, 'calc.py')
   helix_action(editor, 'Ask agent', 1)
   editor:shows('Type below')
   press(editor, 'ifix both functions')
@@ -66,12 +70,11 @@ test('Helix: from asking to accepting one hunk of two while typing', function()
   editor:saves('calc.py', ACCEPTED)
 end)
 
-test('Helix: takes a prompt from the command line', function()
-  local editor = project()
-  launch_helix(editor)
-  helix_action(editor, 'Ask agent', 1)
-  editor:shows('Type below')
-  press(editor, ':lsp-workspace-command agentls.ask "make it right"<CR>')
+test("Helix: offers to fix another server's diagnostic, and takes a prompt from the command line", function()
+  local editor = Editor.new({ ['a.lua'] = 'misspelt()\n' })
+  launch_helix(editor, 'a.lua')
+  helix_menu(editor, 'Fix with agent: Undefined global `misspelt`')
+  press(editor, '<Esc>', ':lsp-workspace-command agentls.ask "make it right"<CR>')
   editor:model_hears('make it right')
 end)
 

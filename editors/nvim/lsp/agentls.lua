@@ -9,7 +9,7 @@ return {
       on_dir(vim.fs.root(buf, '.git'))
     end
   end,
-  -- One server holds all projects; each is added when it is first asked about.
+  -- One server holds all projects; each after the first is added when it is first asked about.
   reuse_client = function(client, config)
     return client.name == config.name and not client:is_stopped()
   end,

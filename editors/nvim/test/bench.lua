@@ -1,4 +1,5 @@
 -- A keystroke's cost is the time from sending a key until Neovim has inserted it and redrawn.
+-- CPU is all that Neovim's process used, between the keys too, divided by their number.
 local Model = require('support.model')
 local Neovim = require('support.neovim')
 local suite = require('support.suite')
@@ -23,7 +24,7 @@ local function long_reply()
 end
 
 local function type_keys(nvim)
-  local times = {}
+  local times, cpu = {}, nvim:eval('os.clock()')
   nvim:type('<Esc>ggA')
   for i = 1, KEYS do
     local start = vim.uv.hrtime()
@@ -34,7 +35,8 @@ local function type_keys(nvim)
   end
   nvim:type('<Esc>')
   table.sort(times)
-  return { median = times[KEYS / 2], p99 = times[KEYS * 0.99], worst = times[KEYS] }
+  cpu = (nvim:eval('os.clock()') - cpu) * 1000 / KEYS
+  return { median = times[KEYS / 2], p99 = times[KEYS * 0.99], cpu = cpu }
 end
 
 local function opened(init)
@@ -44,10 +46,10 @@ end
 
 local bare = type_keys(opened(''))
 local function report(name, cost)
-  local figures = ('%7.2f %7.2f %7.2f'):format(cost.median, cost.p99, cost.worst)
-  io.write(('%-26s %s %8.2f\n'):format(name, figures, cost.median / bare.median))
+  local figures = ('%7.2f %7.2f %7.2f'):format(cost.median, cost.p99, cost.cpu)
+  io.write(('%-26s %s %10.2f\n'):format(name, figures, cost.cpu / bare.cpu))
 end
-io.write(('%-26s %7s %7s %7s %8s\n'):format('ms for each key', 'median', '99th', 'worst', 'ratio'))
+io.write(('%-26s %7s %7s %7s %10s\n'):format('ms for each key', 'median', '99th', 'CPU', 'CPU ratio'))
 report('without agentls', bare)
 
 local nvim = opened()

@@ -97,6 +97,25 @@ test('offers trust without a dialog', function()
   nvim:shows('trusted the settings')
 end)
 
+-- The code that docs/editors.md gives under a heading.
+local function documented(heading)
+  return vim.fn.readblob('docs/editors.md'):match(vim.pesc(heading) .. '\n.-```lua\n(.-)```')
+end
+
+test('installs with vim.pack as documented, where Neovim has it', function()
+  local nvim = Neovim.new(sample.files)
+  local copy = nvim.home .. '/agentls'
+  local publish = 'mkdir -p "$2/editors" && cp -R "$1" "$2/editors" && cd "$2" && git init -q && git add . && '
+    .. 'git -c user.name=test -c user.email=test@example.org commit -qm copy'
+  equal(vim.system({ 'sh', '-c', publish, 'sh', Neovim.plugin, copy }):wait().code, 0)
+  local recipe =
+    documented('### vim.pack'):gsub("'https://[^']*' }", ('%q }, { confirm = false }'):format('file://' .. copy))
+  nvim:start('calc.lua', ('if vim.pack then\n%s\nelse\n%s\nend'):format(recipe, Neovim.minimal))
+  nvim:is_attached()
+  nvim:type('<CR>:Agentls hello<CR>')
+  nvim:model_hears('hello')
+end)
+
 test('has help for every command, and a health check', function()
   local nvim = Neovim.open(sample.files, 'calc.lua', Neovim.minimal .. 'vim.g.agentls = { chat_widht = 50 }')
   local copy = nvim.home .. '/doc'

@@ -28,6 +28,11 @@ function M.is_open()
   return window('transcript') ~= nil
 end
 
+---@return boolean
+function M.has_cursor()
+  return vim.tbl_contains(buffers, vim.api.nvim_get_current_buf())
+end
+
 local function draw()
   local buf, transcript = buffers.transcript, sessions.current and sessions.current.transcript
   if not buf or #vim.fn.win_findbuf(buf) == 0 then
@@ -95,6 +100,35 @@ function M.close()
   end
 end
 
+---Gives the prompt its height back, after another window has opened below it.
+function M.fit()
+  local win = window('prompt')
+  if win then
+    vim.api.nvim_win_set_height(win, PROMPT_HEIGHT)
+  end
+end
+
+local function close_if_half_gone()
+  if not window('transcript') or not window('prompt') then
+    M.close()
+  end
+end
+
+---So that :quit in the last window of code does not leave the chat behind.
+local function close_if_left_alone()
+  local others = vim.tbl_filter(function(win)
+    return vim.fn.win_gettype(win) ~= 'popup' and win ~= window('transcript') and win ~= window('prompt')
+  end, vim.api.nvim_tabpage_list_wins(0))
+  if #others == 1 and others[1] == vim.api.nvim_get_current_win() then
+    M.close()
+  end
+end
+
+vim.api.nvim_create_autocmd(
+  'QuitPre',
+  { group = vim.api.nvim_create_augroup('agentls.chat', {}), callback = close_if_left_alone }
+)
+
 ---@return integer buf
 local function new_transcript_buffer()
   local buf = scratch.new('chat')
@@ -115,12 +149,18 @@ local function open_window(name, create, layout, settings)
     local buf = create()
     vim.keymap.set('n', 'q', M.close, { buffer = buf, nowait = true, desc = 'Close the chat' })
     vim.keymap.set('n', '<C-c>', '<Cmd>Agentls stop<CR>', { buffer = buf })
-    vim.api.nvim_create_autocmd('BufWinLeave', { buffer = buf, callback = vim.schedule_wrap(M.close) })
+    vim.api.nvim_create_autocmd('BufWinLeave', { buffer = buf, callback = vim.schedule_wrap(close_if_half_gone) })
     buffers[name] = buf
   end
   local win = vim.api.nvim_open_win(buffers[name], false, layout)
-  local plain =
-    { number = false, relativenumber = false, signcolumn = 'no', foldcolumn = '0', statuscolumn = '', colorcolumn = '' }
+  local plain = {
+    number = false,
+    relativenumber = false,
+    signcolumn = 'no',
+    foldcolumn = '0',
+    statuscolumn = ' ',
+    colorcolumn = '',
+  }
   local prose = { wrap = true, linebreak = true, list = false, spell = false, cursorline = false, winfixwidth = true }
   for option, value in pairs(vim.tbl_extend('error', plain, prose, settings)) do
     vim.wo[win][0][option] = value
@@ -143,7 +183,7 @@ function M.open()
       foldminlines = 0,
       fillchars = 'fold: ,eob: ',
       winhighlight = 'Folded:AgentlsDetail',
-      smoothscroll = true,
+      smoothscroll = false, -- With it, Neovim can leave the last lines of another window out of view.
       breakindent = true,
       breakindentopt = 'list:2',
       scrolloff = 0,

@@ -120,6 +120,22 @@ function commands.answer(at)
   end)
 end
 
+---Shows a menu that had to wait for the server, unless the user has begun to type since.
+---@param items any[]
+---@param title string
+---@param describe fun(item: any): string
+---@param use fun(item: any)
+local function pick(items, title, describe, use)
+  if vim.fn.mode() ~= 'n' then
+    return message.mention('the menu came while you were typing; ask for it again')
+  end
+  vim.ui.select(items, { prompt = title, format_item = describe }, function(item)
+    if item then
+      use(item)
+    end
+  end)
+end
+
 function commands.sessions(at)
   server.within(at.buf, function()
     server.execute('sessions', vim.empty_dict(), function(statuses)
@@ -136,10 +152,8 @@ function commands.sessions(at)
           hunks > 0 and ', ' .. text.count(hunks, 'hunk') or ''
         )
       end
-      vim.ui.select(statuses, { prompt = 'Resume a session', format_item = describe }, function(status)
-        if status then
-          events.resume(status.session)
-        end
+      pick(statuses, 'Resume a session', describe, function(status)
+        events.resume(status.session)
       end)
     end)
   end)
@@ -148,10 +162,8 @@ end
 function commands.model(at)
   server.within(at.buf, function(_, root)
     server.execute('models', { uri = vim.uri_from_fname(root) }, function(names)
-      vim.ui.select(names or {}, { prompt = 'Use a model', format_item = text.line }, function(name)
-        if name then
-          ask.send({ prompt = '/model ' .. name, place = at })
-        end
+      pick(names or {}, 'Use a model', text.line, function(name)
+        ask.send({ prompt = '/model ' .. name, place = at })
       end)
     end)
   end)

@@ -30,8 +30,8 @@ local function update(status)
   if sessions.is_active(old) and not sessions.is_active(status) then
     session.transcript:conclude(status)
     mention_end(status)
-  elseif status.question and not vim.deep_equal(old.question, status.question) then
-    message.mention('a question is waiting; :Agentls answer', true)
+  elseif status.question and not vim.deep_equal(old.question, status.question) and not chat.has_cursor() then
+    message.mention('a question is waiting; :Agentls answer, or :Agentls NUMBER', true)
   end
   proposal.refresh(session)
   chat.update_bars()
@@ -84,7 +84,9 @@ end
 function M.catch_up()
   proposal.reset()
   for id, session in pairs(sessions.all) do
-    server.add_folder(assert(server.client()), session.status.root)
+    if session.status.root ~= '' then
+      server.add_folder(assert(server.client()), session.status.root)
+    end
     server.execute('status', { session = id }, function(status)
       if sessions.is_active(session.status) then
         session.transcript:conclude(status)

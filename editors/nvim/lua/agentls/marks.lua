@@ -74,7 +74,7 @@ end
 ---@return agentls.Drawn
 local function put(buf, hunk, width)
   local first, last = rows_of(buf, hunk)
-  local span = { sign_text = '+', sign_hl_group = 'Added', priority = 9 } -- Diagnostics keep their signs.
+  local span = { sign_text = is_above_all(hunk) and '↑' or '↓', sign_hl_group = 'Added', priority = 9 } -- Diagnostics keep their signs.
   if hunk.state == 'conflict' then
     span.sign_text, span.sign_hl_group = '!', 'AgentlsNote'
   elseif hunk.old and hunk.kind ~= 'move' then

@@ -4,12 +4,6 @@ local M = {}
 
 local group = vim.api.nvim_create_augroup('agentls.message', {})
 
----Tells the user why their command did nothing.
----@param message string
-function M.warn(message)
-  vim.notify('agentls: ' .. text.line(message), vim.log.levels.WARN)
-end
-
 ---Shows news that the user did not just ask for. It waits for Normal mode and fits on one line,
 ---since a "Press ENTER" prompt would take a key. Newer news replaces it.
 ---@param message string
@@ -29,6 +23,15 @@ function M.mention(message, is_warning)
   end
   vim.cmd.redraw()
   vim.notify(line, is_warning and vim.log.levels.WARN or vim.log.levels.INFO)
+end
+
+---Tells the user why their command did nothing: in full, unless they have begun to type since.
+---@param message string
+function M.warn(message)
+  if vim.api.nvim_get_mode().mode ~= 'n' then
+    return M.mention(message, true)
+  end
+  vim.notify('agentls: ' .. text.line(message), vim.log.levels.WARN)
 end
 
 return M

@@ -48,6 +48,7 @@ local function send()
     { prompt = typed .. (about.appendix or ''), place = about.place, mode = about.mode, session = about.session },
     function()
       if scratch.is_loaded(buf) then -- The message was not taken, so it comes back.
+        draft = about.title ~= '' and about or draft
         vim.api.nvim_buf_set_lines(buf, 0, typed_in(buf) == '' and -1 or 0, false, lines)
       end
     end
@@ -72,6 +73,12 @@ function M.new_buffer()
     'pumvisible() ? "<C-n>" : "<Tab>"',
     { buffer = buf, expr = true, replace_keycodes = false }
   )
+  vim.api.nvim_create_autocmd('WinLeave', {
+    buffer = buf,
+    callback = function()
+      draft = typed_in(buf) ~= '' and draft or nil
+    end,
+  })
   mentions.offer_in(buf)
   return buf
 end
@@ -79,7 +86,7 @@ end
 ---Enters the prompt. Called from the user's code, it returns there after sending.
 ---@param about agentls.Draft
 function M.open(about)
-  local in_chat = vim.startswith(vim.bo.filetype, 'agentls')
+  local in_chat = chat.has_cursor()
   if not in_chat or about.mode or about.session then
     draft = about
     draft.origin = not in_chat and vim.api.nvim_get_current_win() or nil

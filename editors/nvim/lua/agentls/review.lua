@@ -1,5 +1,6 @@
 -- Moving among hunks and deciding on them. Each decision names the hunks that are drawn,
 -- so none that the user has yet to see slips in.
+local chat = require('agentls.chat')
 local marks = require('agentls.marks')
 local message = require('agentls.message')
 local place = require('agentls.place')
@@ -137,6 +138,7 @@ function M.list()
   local first = M.all()[1]
   if first then
     quickfix.open()
+    chat.fit()
     visit(first)
   end
 end

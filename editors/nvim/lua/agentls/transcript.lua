@@ -127,10 +127,14 @@ function Transcript:report(old, new)
     self:check(new.checks[i])
   end
   if new.question and not vim.deep_equal(old.question, new.question) then
-    self:note('»', new.question.text)
+    local options = {}
     for i, option in ipairs(new.question.options or {}) do
-      self:note('»', ('  %d  %s'):format(i, text.line(option)))
+      options[i] = ('[%d] %s'):format(i, text.line(option))
     end
+    self:note(
+      '»',
+      new.question.text .. '\n' .. table.concat(options, new.question.kind == 'approval' and '  ' or '\n')
+    )
   end
 end
 

@@ -7,6 +7,7 @@ local function chunk(delta, finish)
 end
 
 -- A reply has `reasoning`, `text` (a string or a list of pieces) and `calls` ({ name, arguments } each).
+-- One that `breaks` is cut off.
 local function chunks_of(reply, number)
   local chunks = { reply.reasoning and chunk({ reasoning_content = reply.reasoning }) }
   for _, piece in ipairs(type(reply.text) == 'table' and reply.text or { reply.text }) do
@@ -20,11 +21,13 @@ local function chunks_of(reply, number)
       chunk({ tool_calls = { { index = i - 1, id = id, type = 'function', ['function'] = named } } })
     )
   end
-  table.insert(chunks, chunk(vim.empty_dict(), reply.calls and 'tool_calls' or 'stop') .. 'data: [DONE]\n\n')
+  local ending = chunk(vim.empty_dict(), reply.calls and 'tool_calls' or 'stop') .. 'data: [DONE]\n\n'
+  table.insert(chunks, reply.breaks and '' or ending)
   return chunks
 end
 
--- A reply with `held` waits until that is unset. One with `per_tick` sends so many pieces every 10 ms.
+-- A reply with `held` waits until that is unset, and one that `stalls` never ends.
+-- One with `per_tick` sends so many pieces every 10 ms.
 function Model:respond(socket, head, body)
   local function finish(last)
     socket:write(last, function()
@@ -41,7 +44,7 @@ function Model:respond(socket, head, body)
   local chunks, sent, timer = chunks_of(reply, #self.requests), 0, vim.uv.new_timer()
   socket:write('HTTP/1.0 200 OK\r\nContent-Type: text/event-stream\r\n\r\n')
   timer:start(0, 10, function()
-    local upto = reply.held and 0 or math.min(sent + (reply.per_tick or #chunks), #chunks)
+    local upto = reply.held and 0 or math.min(sent + (reply.per_tick or #chunks), #chunks - (reply.stalls and 1 or 0))
     local batch = table.concat(chunks, '', sent + 1, upto)
     sent = upto
     if sent == #chunks or self.listener:is_closing() then
