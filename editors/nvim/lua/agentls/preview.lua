@@ -12,7 +12,7 @@ local TO_THE_EDGE = { (' '):rep(400), 'AgentlsNew' }
 ---@return string? note What the lines alone do not show.
 function M.note(hunk)
   if hunk.state == 'conflict' then
-    return 'Conflicts with your edit: :Agentls /redo, or reject'
+    return 'In conflict; :Agentls /redo, or reject'
   end
   return ({
     create = 'New file',
