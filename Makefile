@@ -3,8 +3,11 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -X main.version=$(VERSION)
+EXTENSION := vscode-extension
+# The packages with code for macOS or Windows that need no cgo, and so compile from any system.
+PORTABLE := ./agent/internal/shadow ./agent/internal/remote ./internal/builtin ./internal/model ./internal/workspace
 
-.PHONY: build install demo test test-live lint bench nvim
+.PHONY: build install demo test test-editors test-live lint bench nvim node
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/agentls
@@ -16,13 +19,46 @@ demo: build
 	@.ci/need ollama 'ollama=0.24.0=cpu*' ollama
 	@internal/demo/run
 
-test: nvim
+test: build nvim $(EXTENSION)/node_modules
 	go test -race ./...
+	editors/nvim/test/run
+	cd $(EXTENSION) && npm test
 
-lint:
+# Real Helix, Emacs, Neovim 0.11 and VS Code.
+test-editors: build $(EXTENSION)/node_modules
+	editors/test
+	cd $(EXTENSION) && npm run test:editor
+
+# Real projects with installed dependencies, and real MCP and A2A counterparts. It needs Python 3.10.
+test-live: node
+	TEST_REAL_PROJECTS=1 go test -run Real ./agent/internal/shadow
+	agent/internal/remote/testdata/install.sh
+	go test -tags live -run Live ./agent/internal/remote
+
+lint: $(EXTENSION)/node_modules
 	@.ci/need golangci-lint golangci-lint=2.12.2 golangci-lint 'golangci-lint version | grep -E "version v?2\."'
 	go vet ./...
-	env golangci-lint run ./...
+	GOOS=darwin go vet $(PORTABLE)
+	GOOS=windows go vet $(PORTABLE)
+	env golangci-lint run --build-tags live ./...
+	editors/nvim/test/lint
+	cd $(EXTENSION) && npm run lint
+
+bench: node
+	@.ci/need ctags universal-ctags universal-ctags 'ctags --version | grep Universal'
+	@.ci/need rg ripgrep ripgrep
+	@.ci/need gopls gopls gopls
+	go test -run '^$$' -bench Index -benchtime 1x ./internal/bench
+	go test -run '^$$' -bench 'Server|Token|Step' -benchtime 5x ./internal/bench
+	go test -run '^$$' -bench . -benchtime 20x -p 1 ./agent/... ./internal/model ./internal/workspace
 
 nvim:
 	@.ci/need nvim nvim=0.12.2 neovim 'nvim --clean --headless -c "if has(\"nvim-0.11\") | quit | else | cquit | endif"'
+
+node:
+	@.ci/need node nodejs=22 node 'node -e "process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)"'
+	@.ci/need npm nodejs=22 node
+
+$(EXTENSION)/node_modules: $(EXTENSION)/package-lock.json | node
+	cd $(EXTENSION) && npm ci
+	@touch $@
