@@ -9,8 +9,9 @@ import type { Sessions } from './sessions';
 import { textSetting } from './settings';
 import { complain } from './ui';
 
-/** Events reach the view in batches, at most this far apart. */
+/** Events reach the view in batches. It may share a thread with the editor, so it gets fewer while the user types. */
 const batchMs = 50;
+const typingBatchMs = 750;
 const previewLines = 10;
 
 /** The extension's side of the chat view. */
@@ -20,6 +21,7 @@ export class Chat implements vscode.WebviewViewProvider {
   private batchTimer?: NodeJS.Timeout;
   private readonly posted = new Map<ToView['type'], string>();
   private wantsFocus = false;
+  private lastTyped = 0;
 
   /** Whether the keyboard is in the chat, and so in no editor. */
   focused = false;
@@ -29,12 +31,15 @@ export class Chat implements vscode.WebviewViewProvider {
     sessions.onChange(() => this.showStatus());
     sessions.onEvent((event) => {
       append(this.batch, event);
-      this.batchTimer ??= setTimeout(() => this.flush(), batchMs);
+      this.batchTimer ??= setTimeout(() => this.flush(), Date.now() - this.lastTyped < typingBatchMs ? typingBatchMs : batchMs);
     });
     context.subscriptions.push(
       vscode.window.registerWebviewViewProvider('agentls.view', this, { webviewOptions: { retainContextWhenHidden: true } }),
       vscode.window.onDidChangeActiveTextEditor(() => this.showPlace()),
-      vscode.window.onDidChangeTextEditorSelection(() => this.showPlace()),
+      vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
+        if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) this.lastTyped = Date.now();
+        this.showPlace();
+      }),
       vscode.workspace.onDidChangeConfiguration((change) => {
         if (change.affectsConfiguration('agentls')) this.showModel();
       }),

@@ -62,5 +62,5 @@ export function latestChecks(status?: Status): Check[] {
 }
 
 export function verdictOf(check: Check): string {
-  return (check.exit === 0 ? 'passed' : `failed with ${check.exit}`) + (check.stale ? ', before later edits' : '');
+  return (check.exit === 0 ? 'passed' : `failed (exit ${check.exit})`) + (check.stale ? ', before later edits' : '');
 }

@@ -25,11 +25,11 @@ export function registerStatusBar(server: Server, sessions: Sessions, chat: Chat
     const waiting = all.find(({ state }) => state === 'waiting');
     const active = all.find(isActive);
     const changes = undecided(status).length;
-    const spinner = active ? '$(loading~spin)' : '$(diff)';
+    const icon = active ? '$(pulse)' : '$(diff)'; // Not a spinner, whose repainting slows typing.
     if (!running) set('$(error) agentls stopped', 'Restart the server', 'server.restart', 'error');
     else if (waiting) set('$(question) agentls needs an answer', 'Show the question', 'chat.show', 'warning', waiting.session);
-    else if (changes > 0) set(`${spinner} ${count(changes, 'change')} to review`, 'Review the next change', 'hunk.next');
-    else if (active) set(`${spinner} agentls`, 'Show the task', 'chat.show', undefined, active.session);
+    else if (changes > 0) set(`${icon} ${count(changes, 'change')} to review`, 'Review the next change', 'hunk.next');
+    else if (active) set(`${icon} agentls is working`, 'Show the task', 'chat.show', undefined, active.session);
     else if (status?.state === 'failed') set('$(warning) agentls failed', 'Show why', 'chat.show', undefined, status.session);
     else set('$(comment-discussion) agentls', 'Ask the agent', 'chat.ask');
   }

@@ -7,7 +7,7 @@ import { fileOf, pathIn } from '../paths';
 import { type Hunk, isActive, type Status } from '../protocol';
 import type { Sessions } from '../sessions';
 import { fenced } from '../text';
-import { allTabs, commands, complain, hint } from '../ui';
+import { allTabs, commands, complain, hint, openDocument } from '../ui';
 import { emptyScheme, type Proposal, proposalScheme } from './proposal';
 import type { Revisions } from './revisions';
 
@@ -41,6 +41,7 @@ export class Review {
         'file.open': onHunk((hunk) => this.show(hunk)),
         'file.accept': inTurn((target) => this.decide('accept', this.named(target) ?? this.inFile(target))),
         'file.reject': inTurn((target) => this.decide('reject', this.named(target) ?? this.inFile(target))),
+        'file.save': saveOriginal,
         'proposal.accept': inTurn((target) => this.decide('accept', this.named(target) ?? undecided(this.sessions.status))),
         'proposal.reject': inTurn((target) => this.decide('reject', this.named(target) ?? undecided(this.sessions.status))),
         'proposal.undo': inTurn(() => this.sessions.act('undo')),
@@ -139,6 +140,12 @@ export class Review {
 
 function diffOfTab(tab?: vscode.Tab): vscode.TabInputTextDiff | undefined {
   return tab?.input instanceof vscode.TabInputTextDiff && tab.input.modified.scheme === proposalScheme ? tab.input : undefined;
+}
+
+/** In a diff with a read-only side, VS Code's own save would offer to write the proposal over the file. */
+async function saveOriginal(): Promise<void> {
+  const diff = diffOfTab(vscode.window.tabGroups.activeTabGroup.activeTab);
+  if (diff?.original.scheme === 'file') await openDocument(diff.original)?.save();
 }
 
 async function closeDiffs(finished: (file: vscode.Uri) => boolean): Promise<void> {

@@ -12,22 +12,24 @@ const approvals: Record<string, [label: string, meaning: string]> = {
   deny: ['Deny', 'The agent goes on without it'],
 };
 
+const setUpButton = (): HTMLElement => button('Set up a model', { class: 'primary' }, { type: 'command', command: 'model.setUp' });
+
 export function welcome(model: string): HTMLElement {
   return h('div', { class: 'welcome' },
     h('h2', {}, 'Keep typing'),
     h('p', {}, 'The agent edits and tests beside you. Nothing reaches your files until you accept it.'),
-    !model && button('Set up a model', { class: 'primary' }, { type: 'command', command: 'model.setUp' }),
+    !model && setUpButton(),
     !model && h('p', {}, 'Or just ask: agentls uses your config.toml or a running local server, or offers to download a model.'),
     h('p', {}, 'Type ', h('code', {}, '@'), ' to name a file or symbol, or ', h('code', {}, '/help'), ' for commands.'));
 }
 
 /** How the task stands, for the end of the conversation. */
-export function outcome({ state, error = '', mode, usage }: Summary, proceed: () => void): Child[] {
+export function outcome({ state, error = '', mode, model, usage }: Summary, proceed: () => void): Child[] {
   const note = { queued: 'Waiting for the model…', running: 'Working…', cancelled: 'Stopped.' }[state as string];
   const cost = usage?.cost ? ` · $${usage.cost.toFixed(3)}` : '';
   return [
     note && h('p', { class: `notice ${state}` }, note),
-    state === 'failed' && h('div', { class: 'card error', role: 'alert' }, h('p', {}, error), button('Change the model…', {}, { type: 'command', command: 'model.pick' })),
+    state === 'failed' && h('div', { class: 'card error', role: 'alert' }, h('p', {}, error), !model && setUpButton()),
     state === 'done' && mode === 'plan' && button('Carry out the plan', { class: 'primary' }, proceed),
     state === 'done' && usage && h('p', { class: 'notice' }, `${count(usage.input, 'token')} in, ${usage.output.toLocaleString('en')} out${cost}`),
   ];
@@ -79,7 +81,7 @@ function fileRow({ path, note, added, removed, conflicts, ids }: ChangedFile): H
 }
 
 function checkRow(check: Check): HTMLElement {
-  const lost = check.lost?.length ? ` Run it again after accepting, for ${check.lost.join(', ')}.` : '';
+  const lost = check.lost?.length ? `. Run it again after accepting, for ${check.lost.join(', ')}.` : '';
   const look = check.stale ? 'stale' : check.exit === 0 ? 'passed' : 'failed';
-  return h('p', { class: `check ${look}`, title: `Confinement: ${check.sandbox}` }, h('code', {}, spelledOut(check.command).slice(0, 120)), ` ${verdictOf(check)}.${lost}`);
+  return h('p', { class: `check ${look}`, title: `Confinement: ${check.sandbox}` }, h('code', {}, spelledOut(check.command).slice(0, 120)), ` ${verdictOf(check)}${lost}`);
 }

@@ -8,8 +8,8 @@ import { Transcript } from './transcript';
 
 const transcript = new Transcript();
 const composer = new Composer();
-const [intro, ending, plan, proposal, question] = [h('div'), h('div', { role: 'status' }), h('div'), h('div'), h('div')];
-const content = h('div', {}, intro, transcript.element, ending);
+const [intro, ending, plan, proposal, question] = [h('div'), h('div', { role: 'status' }), h('div'), h('div', { class: 'dock' }), h('div')];
+const content = h('div', {}, intro, transcript.element, plan, ending);
 const scroller = h('main', { tabindex: '0' }, content);
 const drawn = new Map<HTMLElement, string>();
 let following = true;
@@ -89,6 +89,6 @@ window.addEventListener('focus', () => {
 });
 window.addEventListener('blur', () => send({ type: 'focused', focused: false }));
 // The question is above the proposal, or "Accept all" would slide under the pointer that has clicked "Allow".
-document.body.append(scroller, question, h('div', { class: 'dock' }, plan, proposal), composer.element);
+document.body.append(scroller, question, proposal, composer.element);
 send({ type: 'ready' });
 send({ type: 'focused', focused: document.hasFocus() });

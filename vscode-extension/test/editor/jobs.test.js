@@ -106,11 +106,11 @@ scenario('a hunk is edited, sent back, and redone after a conflict', {}, async (
   assert.match(model.lastSent(), /cart.py:16: round it instead[^]*\+ {4}return amount - amount \* percent \/\/ 100/);
 
   model.script({ calls: [call('read_file', { path: 'cart.py' }), edit('amount * percent / 100', 'round(amount * percent / 100)')] }, { text: 'Redone.' });
-  await w.openFile('cart.py');
-  await w.goTo(16);
+  await w.page.locator('.editor.original .view-line', { hasText: 'percent / 100' }).click();
   await w.keys.press('End');
   await w.keys.type('  # cents');
   await w.keys.press('ControlOrMeta+s');
+  await eventually(() => assert.match(onDisk(), /amount \* percent \/ 100 {2}# cents\n/, "saving in the diff saves the user's side"));
   await w.button('Redo conflicts').click();
   await w.says('Redone.');
   await w.button('Accept all').click();
@@ -140,7 +140,7 @@ scenario('a plan is carried out across files, with an approval and steering', {}
   await w.keys.press('ControlOrMeta+Enter');
   await w.says('Tidied.');
   assert.match(model.lastSent(), /à lire\.md\n[^]*Keep it short/);
-  await w.says('ls docs passed.');
+  await w.says('ls docs passed');
 
   await w.lens('Accept the deletion').waitFor();
   for (const key of ['Alt+y', 'Alt+y', 'Alt+y']) await w.shortcut(key);

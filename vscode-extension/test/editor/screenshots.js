@@ -19,7 +19,7 @@ try {
     const w = await editor.open({ folder: editor.write(`${name}/shop`, shop) }, { viewport: { width: 1440, height: 680 } });
     await w.openFile('cart.py');
     await w.ask('Get the tests passing');
-    await w.lens('unittest passed').waitFor();
+    await w.lens('Accept').first().waitFor();
     await sleep(2000); // For the syntax colours.
     await w.page.screenshot({ path: join(import.meta.dirname, `../../../docs/images/vscode-${name}.png`) });
     await w.page.close();

@@ -6,11 +6,15 @@ import { call, gate, startModel } from './model.js';
 const rounds = 2;
 const source = (value) => `# \n${Array.from({ length: 200 }, (_, i) => `\n\ndef f${i}(x):\n    y = x + ${i}\n    return y * ${value}\n`).join('')}`;
 
-/** 20,000 tokens of four characters, five in each piece. */
-const reply = (start, unit) => ({ text: (start + unit.repeat(80_000 / unit.length + 1)).slice(0, 80_000).match(/[^]{1,20}/g), pauseMs: 4 });
+/** 20,000 tokens of four characters, five in each piece. The parts differ, or the server would stop it as a loop. */
+function reply(start, part) {
+  const text = start + Array.from({ length: 3000 }, (_, i) => part(i)).join('');
+  return { text: [...text.slice(0, 80_000).match(/[^]{1,20}/g), ' The end.'], pauseMs: 3 };
+}
+
 const replies = {
-  'a 20,000-token reply of prose': reply('', '## Part\n\nSome **bold** words and `code` in a sentence that goes on for a while.\n\n- one\n- two\n\n```go\nx := 1\n```\n\n'),
-  'a 20,000-token code block': reply('```python\n', 'total = total + price * count  # in cents\n'),
+  'a 20,000-token reply of prose': reply('', (i) => `## Part ${i}\n\nSome **bold** words and \`code\` in a sentence that goes on for a while.\n\n- one\n- two\n\n~~~go\nx := ${i}\n~~~\n\n`),
+  'a 20,000-token code block': reply('~~~python\n', (i) => `total = total + price${i} * count  # in cents\n`),
 };
 
 function watchKeys() {
@@ -67,7 +71,8 @@ try {
       await idle();
       model.script(streamed);
       await start(w, 'Explain it all');
-      await measure(w, load, () => w.status.locator('.codicon-loading').isVisible());
+      await measure(w, load, () => w.status.filter({ hasText: 'working' }).isVisible());
+      await w.says('The end.');
     }
     await idle();
     const edits = gate(); // They wait until the keyboard has left the chat, or the diff would open.
