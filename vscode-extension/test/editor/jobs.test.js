@@ -42,7 +42,7 @@ scenario('a selection is rewritten, saved, undone and resumed after a reload', {
   assert.match(model.lastSent(), /amount \* percent \/ 100/);
   assert.equal(await w.chat.locator('.prose strong').innerText(), 'whole');
   assert.equal(await w.chat.getByText('Floor division.').isVisible(), false);
-  await w.chat.locator('textarea:focus').waitFor();
+  await w.chatFocused();
   await w.shortcut('Alt+y');
   await eventually(() => assert.equal(onDisk(), original.replace('/ 100', '// 100')));
   await w.button('Undo').click();
@@ -53,9 +53,11 @@ scenario('a selection is rewritten, saved, undone and resumed after a reload', {
   await w.lens('Accept').waitFor();
   await w.command('agentls: New Conversation');
   await w.says('Keep typing');
+  await w.chatFocused();
   await w.command('agentls: Past Conversations');
   await w.fill('Go back to a conversation', 'whole', '1 change to review');
   await w.says('It is whole now.');
+  await w.chatFocused();
   await w.command('agentls: Show What the Model Got');
   await eventually(async () => assert.match(await w.editorText(), /--- request 1/));
 });

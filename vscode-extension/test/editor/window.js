@@ -55,9 +55,18 @@ export class Window {
     for (let i = 1; i < line; i++) await this.keys.press('ArrowDown');
   }
 
+  /** A webview takes the keyboard after a delay, and would close a quick pick that opened meanwhile. */
+  async chatFocused() {
+    await this.page.locator('iframe.webview').evaluate(async (frame) => {
+      while (document.activeElement !== frame) await new Promise((resolve) => setTimeout(resolve, 20));
+    });
+    await this.chat.locator('textarea:focus').waitFor();
+    await sleep(200);
+  }
+
   async ask(prompt) {
     await this.shortcut('Alt+a');
-    await this.chat.locator('textarea:focus').waitFor();
+    await this.chatFocused();
     await this.keys.type(prompt);
     await this.keys.press('Enter');
   }
