@@ -4,4 +4,9 @@ import { createVSIX } from '@vscode/vsce';
 import './build';
 
 copyFileSync('../LICENSE', 'LICENSE');
-await createVSIX({ packagePath: 'agentls.vsix', target: `${process.platform}-${process.arch}`, dependencies: false });
+await createVSIX({
+  packagePath: 'agentls.vsix',
+  target: `${process.platform}-${process.arch}`,
+  dependencies: false,
+  allowMissingRepository: true,
+});

@@ -85,7 +85,8 @@ func (c *Commands) Run(ctx context.Context, line string, online bool) (report st
 	return fmt.Sprintf("[exit status %d, network %s]\n%s", result.Exit, network, report), result.Exit, nil
 }
 
-var looksOffline = regexp.MustCompile(`(?i)unreachable|resolve|resolution|ENOTFOUND|EAI_AGAIN|dial (tcp|udp)|lookup|connect`)
+var looksOffline = regexp.MustCompile(`(?i)network is unreachable|(could not|couldn't|unable to|failed to) (resolve (host|address)|connect)|` +
+	`name resolution|no such host|unknown ?host|ENOTFOUND|EAI_AGAIN|ENETUNREACH|dial (tcp|udp)|NewConnectionError`)
 
 // absorb merges a command's changes into the stage, and into state, the files as the command left them.
 func (c *Commands) absorb(changes []shadow.Change, state map[string][]byte) (notes []string) {

@@ -104,12 +104,11 @@ end
 
 test('installs with vim.pack as documented, where Neovim has it', function()
   local nvim = Neovim.new(sample.files)
-  local copy = nvim.home .. '/agentls'
+  local copy = nvim.home .. '/src/agentls'
   local publish = 'mkdir -p "$2/editors" && cp -R "$1" "$2/editors" && cd "$2" && git init -q && git add . && '
     .. 'git -c user.name=test -c user.email=test@example.org commit -qm copy'
   equal(vim.system({ 'sh', '-c', publish, 'sh', Neovim.plugin, copy }):wait().code, 0)
-  local recipe =
-    documented('### vim.pack'):gsub("'https://[^']*' }", ('%q }, { confirm = false }'):format('file://' .. copy))
+  local recipe = documented('### vim.pack'):gsub(' }%)\n', ' }, { confirm = false })\n', 1)
   nvim:start('calc.lua', ('if vim.pack then\n%s\nelse\n%s\nend'):format(recipe, Neovim.minimal))
   nvim:is_attached()
   nvim:type('<CR>:Agentls hello<CR>')

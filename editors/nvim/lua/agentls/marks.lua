@@ -112,12 +112,14 @@ local function draw_buffer(buf, hunks)
       drawn.hunk, new.hunks[key], old.hunks[key] = hunk, drawn, nil
     else
       new.hunks[key] = put(buf, hunk, new.width)
-      M.reveal_top(hunk, buf)
     end
   end
   for _, drawn in pairs(old.hunks) do
     vim.api.nvim_buf_del_extmark(buf, namespace, drawn.span)
     vim.api.nvim_buf_del_extmark(buf, namespace, drawn.preview)
+  end
+  if hunks[1] then -- Last, since an old preview would count as well.
+    M.reveal_top(hunks[1], buf)
   end
   by_buffer[buf] = #hunks > 0 and new or nil
 end

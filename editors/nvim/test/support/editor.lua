@@ -71,8 +71,8 @@ function Editor:hides(part)
 end
 
 function Editor:disk(name)
-  local path = self.root .. '/' .. name
-  return vim.uv.fs_stat(path) and vim.fn.readblob(path)
+  local found, text = pcall(vim.fn.readblob, self.root .. '/' .. name) -- A file is gone for a moment while it is saved.
+  return found and text or nil
 end
 
 function Editor:saves(name, content)
