@@ -39,6 +39,7 @@ type Index struct {
 	overlays  overlayCache
 	embedder  *embedder // nil without Options.Embed
 	parsed    atomic.Int64
+	spare     int // cores that parsing leaves to the rest of a long-lived process
 
 	requests chan chan *snapshot
 	alive    context.Context
@@ -53,6 +54,9 @@ func Open(root string, options Options) *Index {
 	}
 	x := &Index{root: root, dir: filepath.Join(dirs.Cache(), "index", dirs.ProjectKey(root)),
 		excluded: workspace.NewExclusions(options.Exclude), requests: make(chan chan *snapshot)}
+	if options.Watch {
+		x.spare = 1
+	}
 	x.alive, x.stop = context.WithCancel(context.Background())
 	if options.Embed != nil {
 		x.embedder = newEmbedder(x, options)

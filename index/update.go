@@ -149,7 +149,7 @@ func (u *updater) reread(entries []entry) (changed bool) {
 		old := u.files[e.Path]
 		return !e.touched && !e.gone && old.Stamp == e.Stamp && e.Stamp != store.Stamp{}
 	})
-	inParallel(len(entries), func(i int) {
+	sparingCores(u.spare, len(entries), func(i int) {
 		if e := &entries[i]; e.Skipped == "" && !e.gone && u.alive.Err() == nil {
 			u.index(e)
 		}
@@ -203,10 +203,12 @@ func (u *updater) index(e *entry) {
 const maxWorkers = 8
 
 // inParallel calls work with each number below n.
-func inParallel(n int, work func(i int)) {
+func inParallel(n int, work func(i int)) { sparingCores(0, n, work) }
+
+func sparingCores(spare, n int, work func(i int)) {
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0), maxWorkers) {
+	for range min(n, max(1, runtime.GOMAXPROCS(0)-spare), maxWorkers) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				work(i)

@@ -77,16 +77,19 @@ func BenchmarkServerStart(b *testing.B) {
 				starts = append(starts, timed(func() { editor = startEditor(b, server, e2e.Profile{}) }))
 				editor.Text("bufio/bufio.go")
 				params := object{"textDocument": object{"uri": editor.URI("bufio/bufio.go")}, "range": e2e.Range{}, "context": object{"diagnostics": []any{}}}
-				for range 50 {
+				for i := 0; i < 50 && name == "agentls"; i++ { // gopls would first load all of that source.
 					time.Sleep(40 * time.Millisecond)
 					actions = append(actions, timed(func() { _, err = editor.Call("textDocument/codeAction", params) }))
 				}
+				_ = editor.Process.Process.Kill()
 				if _ = editor.Close(); err != nil {
 					b.Fatal(err)
 				}
 			}
 			report(b, "initialize", starts)
-			report(b, "action", actions)
+			if actions != nil {
+				report(b, "action", actions)
+			}
 		})
 	}
 }
