@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/agentls/agentls/index"
@@ -94,13 +95,18 @@ func readable(name, text string) error {
 // Shown is a file's text for a model: line feeds only, and U+FFFD for each byte that is not UTF-8.
 func Shown(text string) string { return strings.ReplaceAll(string([]rune(text)), "\r\n", "\n") }
 
+// baseline answers in place of the index in a build for comparison; see baseline.go.
+var baseline func(context.Context, *index.Index, index.Query) ([]index.Hit, error)
+
 // Query asks the index about the staged text.
 func (e *Env) Query(ctx context.Context, q index.Query) ([]index.Hit, error) {
 	x, err := e.Index()
 	if err != nil {
 		return nil, err
 	}
-	q.Overlay = e.Stage.Overlay()
+	if q.Overlay = e.Stage.Overlay(); baseline != nil {
+		return baseline(ctx, x, q)
+	}
 	return x.Query(ctx, q)
 }
 
@@ -116,6 +122,9 @@ func (e *Env) Mask(text string) string {
 
 // Core gives the tools that every model is offered.
 func (e *Env) Core(commands *Commands) []Tool {
-	return []Tool{e.readFile(), e.listFiles(), e.search(), e.grep(), e.symbol(),
-		e.editFile(), e.writeFile(), e.moveFile(), e.deleteFile(), commands.tool()}
+	finders := []Tool{e.search(), e.grep(), e.symbol()}
+	if baseline != nil {
+		finders = []Tool{e.grep()}
+	}
+	return slices.Concat([]Tool{e.readFile(), e.listFiles()}, finders, []Tool{e.editFile(), e.writeFile(), e.moveFile(), e.deleteFile(), commands.tool()})
 }

@@ -1,0 +1,63 @@
+//go:build grep
+
+package tool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+
+	"github.com/agentls/agentls/index"
+)
+
+// The build tag grep makes an agentls that has grep alone, so that the evaluation can tell what the index is worth.
+func init() { baseline = grepAlone }
+
+func grepAlone(ctx context.Context, x *index.Index, q index.Query) ([]index.Hit, error) {
+	switch q.Kind {
+	case "grep":
+		return x.Query(ctx, q)
+	case "search":
+		return grepWords(ctx, x, q)
+	}
+	return nil, errors.New("this build has only grep")
+}
+
+// grepWords stands in for search in the first message. It greps for each word, and gives the lines
+// around the best match of each file: the one with the most words near it, rare words counting more.
+func grepWords(ctx context.Context, x *index.Index, q index.Query) (best []index.Hit, _ error) {
+	const before, after = 5, 25
+	type place struct {
+		path string
+		line int
+	}
+	scores, matches := map[place]float64{}, []place{}
+	words := regexp.MustCompile(`\w{3,}`).FindAllString(q.Target, -1)
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(words))) {
+		hits, err := x.Query(ctx, index.Query{Kind: "grep", Target: `(?i)\b` + word + `\b`, Overlay: q.Overlay})
+		if err != nil {
+			return nil, err
+		}
+		near := map[place]bool{}
+		for _, hit := range slices.DeleteFunc(hits, func(h index.Hit) bool { return notSource.MatchString(h.Path) }) {
+			matches = append(matches, place{hit.Path, hit.Line})
+			for line := hit.Line - after; line <= hit.Line+before; line++ {
+				near[place{hit.Path, line}] = true
+			}
+		}
+		for p := range near {
+			scores[p] += 1 / float64(len(near))
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b place) int { return cmp.Compare(scores[b], scores[a]) })
+	for _, p := range matches {
+		if len(best) < q.Limit && !slices.ContainsFunc(best, func(h index.Hit) bool { return h.Path == p.path }) {
+			best = append(best, index.Hit{Path: p.path, Line: max(1, p.line-before), EndLine: p.line + after, Certain: true})
+		}
+	}
+	return best, nil
+}
+
+var notSource = regexp.MustCompile(`(?i)test|\.(md|rst|txt|json|ya?ml|toml)$|(^|/)[^.]*$`)
