@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [live, stress, grep]
 linters:
   default: standard
   exclusions:

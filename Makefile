@@ -1,19 +1,25 @@
 # Programs that are missing are installed into .tools; see .ci/need.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
-LDFLAGS := -X main.version=$(VERSION)
+VERSION := $(shell git describe --tags --always --long --dirty 2>/dev/null)
+LDFLAGS := -s -w -X main.version=$(VERSION)
+FUZZTIME := 10s
 EXTENSION := vscode-extension
 # The packages with code for macOS or Windows that need no cgo, and so compile from any system.
 PORTABLE := ./agent/internal/shadow ./agent/internal/remote ./internal/builtin ./internal/model ./internal/workspace
 
-.PHONY: build install demo test test-editors test-live lint bench nvim node
+.PHONY: build install dist demo test test-editors test-install test-live stress fuzz lint bench eval nvim node
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/agentls
 
 install:
 	go install -ldflags '$(LDFLAGS)' ./cmd/agentls
+
+# Packaging the extension builds bin/agentls too.
+dist: $(EXTENSION)/node_modules
+	cd $(EXTENSION) && npm run package
+	internal/release/dist
 
 demo: build
 	@.ci/need ollama 'ollama=0.24.0=cpu*' ollama
@@ -29,18 +35,34 @@ test-editors: build $(EXTENSION)/node_modules
 	editors/test
 	cd $(EXTENSION) && npm run test:editor
 
+test-install: dist
+	internal/release/try
+
 # Real projects with installed dependencies, and real MCP and A2A counterparts. It needs Python 3.10.
 test-live: node
 	TEST_REAL_PROJECTS=1 go test -run Real ./agent/internal/shadow
 	agent/internal/remote/testdata/install.sh
 	go test -tags live -run Live ./agent/internal/remote
 
+stress:
+	go test -tags stress -run Stress -timeout 30m -v ./internal/bench
+
+# go test lists a package's targets and then names the package. It fuzzes one target at a time.
+fuzz:
+	@listed=$$(go test -list '^Fuzz' ./...) || { echo "$$listed"; exit 1; }; \
+	echo "$$listed" | awk '/^Fuzz/ { found[++n] = $$1 } /^ok/ { while (n) print $$2, found[n--] }' | \
+	while read -r package target; do \
+		echo "== $$target"; go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package || exit 1; \
+	done
+
 lint: $(EXTENSION)/node_modules
 	@.ci/need golangci-lint golangci-lint=2.12.2 golangci-lint 'golangci-lint version | grep -E "version v?2\."'
+	@.ci/need actionlint actionlint actionlint
 	go vet ./...
 	GOOS=darwin go vet $(PORTABLE)
 	GOOS=windows go vet $(PORTABLE)
-	env golangci-lint run --build-tags live ./...
+	env golangci-lint run ./...
+	env actionlint
 	editors/nvim/test/lint
 	cd $(EXTENSION) && npm run lint
 
@@ -51,6 +73,9 @@ bench: node
 	go test -run '^$$' -bench Index -benchtime 1x ./internal/bench
 	go test -run '^$$' -bench 'Server|Token|Step' -benchtime 5x ./internal/bench
 	go test -run '^$$' -bench . -benchtime 20x -p 1 ./agent/... ./internal/model ./internal/workspace
+
+eval: node
+	go run ./internal/bench/eval $(EVAL)
 
 nvim:
 	@.ci/need nvim nvim=0.12.2 neovim 'nvim --clean --headless -c "if has(\"nvim-0.11\") | quit | else | cquit | endif"'

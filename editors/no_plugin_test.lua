@@ -83,7 +83,7 @@ local function launch_emacs(editor, init)
   Editor.write(editor.home .. '/.emacs.d/early-init.el', no_compiler)
   Editor.write(
     editor.home .. '/.emacs.d/init.el',
-    ('(load %q) %s'):format(Editor.repository .. '/editors/emacs/agentls.el', init or '')
+    ('(load %q) %s'):format(Editor.installation .. '/editors/emacs/agentls.el', init or '')
   )
   editor:launch({ 'emacs', '-nw', '--no-splash', 'calc.py' })
   editor:shows('def half')

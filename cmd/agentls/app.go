@@ -14,6 +14,7 @@ import (
 	"github.com/agentls/agentls/agent"
 	"github.com/agentls/agentls/internal/config"
 	"github.com/agentls/agentls/internal/display"
+	"github.com/agentls/agentls/internal/model"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
@@ -28,7 +29,7 @@ type app struct {
 
 const settingFlag = "setting" // the annotation of a flag that is also a key of the settings
 
-func addSettingFlags(into *pflag.FlagSet) {
+func addSettingFlags(cmd *cobra.Command) {
 	flags := pflag.NewFlagSet("settings", pflag.ContinueOnError)
 	flags.String("provider", "", "a preset from \"agentls providers\"")
 	flags.String("base-url", "", "the model server's address")
@@ -46,7 +47,16 @@ func addSettingFlags(into *pflag.FlagSet) {
 	flags.Bool("offline", false, "reach only models on this machine or a private network")
 	flags.String("profile", "", "a named set of settings")
 	flags.VisitAll(func(flag *pflag.Flag) { flag.Annotations = map[string][]string{settingFlag: nil} })
-	into.AddFlagSet(flags)
+	cmd.Flags().AddFlagSet(flags)
+	var providers []string
+	for _, preset := range model.Presets() {
+		providers = append(providers, preset.Name)
+	}
+	completeFlag(cmd, "provider", providers)
+}
+
+func completeFlag(cmd *cobra.Command, name string, values []string) {
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // begin finds the project and checks the flags that are settings.

@@ -50,7 +50,7 @@ const queryHelp = `Ask the index. A SYMBOL is Name, Type.Name, PATH:LINE or PATH
   map FILE|WORDS           the most relevant signatures`
 
 func (a *app) queryCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "query KIND TARGET", Short: "Ask the index", Args: cobra.ExactArgs(2), Long: queryHelp}
+	cmd := &cobra.Command{Use: "query KIND TARGET", Short: "Ask the index", Args: cobra.ExactArgs(2), Long: queryHelp, ValidArgsFunction: completeQuery}
 	asJSON, limit := jsonFlag(cmd), cmd.Flags().Int("limit", 0, "the most hits to give (default: all, or 20 for search)")
 	under := cmd.Flags().String("under", "", "give only the hits in this file or folder")
 	cmd.RunE = a.withAgent(func(cmd *cobra.Command, args []string) error {
@@ -69,6 +69,19 @@ func (a *app) queryCommand() *cobra.Command {
 		return nil
 	})
 	return cmd
+}
+
+// completeQuery offers the kinds that the help lists, and then files.
+func completeQuery(_ *cobra.Command, args []string, _ string) (kinds []string, _ cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	for line := range strings.Lines(queryHelp) {
+		if strings.HasPrefix(line, " ") {
+			kinds = append(kinds, strings.Fields(line)[0])
+		}
+	}
+	return kinds, cobra.ShellCompDirectiveNoFileComp
 }
 
 // hitLines gives a line for each hit, which starts as grep's do.

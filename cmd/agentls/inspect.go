@@ -15,6 +15,11 @@ import (
 	"github.com/agentls/agentls/internal/model"
 )
 
+type routing struct {
+	Route string `json:"route"`
+	By    string `json:"by"`
+}
+
 func (a *app) routeCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "route PROMPT", Short: "Show whether a prompt counts as chat, code or plan", Args: cobra.MinimumNArgs(1)}
 	asJSON := jsonFlag(cmd)
@@ -24,7 +29,7 @@ func (a *app) routeCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case *asJSON:
-			return printJSON(map[string]string{"route": route, "by": by})
+			return printJSON(routing{route, by})
 		}
 		printf("%s (by %s)\n", route, by)
 		return nil

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -15,9 +14,6 @@ import (
 	"github.com/agentls/agentls/internal/config"
 	"github.com/agentls/agentls/internal/display"
 )
-
-// version is set by the Makefile.
-var version string
 
 // The exit statuses, beside 0.
 const (
@@ -67,25 +63,16 @@ func (a *app) rootCommand() *cobra.Command {
 		PersistentPreRunE: a.begin,
 	}
 	root.PersistentFlags().StringVarP(&a.root, "directory", "C", "", "the project's root (default: the enclosing git work tree, else the current folder)")
-	addSettingFlags(root.PersistentFlags())
+	_ = root.MarkPersistentFlagDirname("directory")
+	root.Flags().Bool("version", false, "print the version") // Cobra's own would take -v.
+	root.SetVersionTemplate("agentls {{.Version}}\n")
 	root.AddCommand(
 		a.serveCommand(), a.runCommand(), a.indexCommand(), a.queryCommand(), a.mcpCommand(), a.routeCommand(),
-		a.sessionsCommand(), a.traceCommand(), a.trustCommand(), cleanCommand(),
-		a.toolsCommand(), providersCommand(), a.doctorCommand(), versionCommand(),
+		a.toolsCommand(), a.doctorCommand(),
 	)
+	for _, cmd := range root.Commands() {
+		addSettingFlags(cmd)
+	}
+	root.AddCommand(a.sessionsCommand(), a.traceCommand(), a.trustCommand(), cleanCommand(), providersCommand(), versionCommand())
 	return root
-}
-
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return info.Main.Version
-	}
-	return version
-}
-
-func versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
-		Run: func(*cobra.Command, []string) { fmt.Println("agentls", buildVersion()) },
-	}
 }

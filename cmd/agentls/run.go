@@ -16,6 +16,8 @@ import (
 	"github.com/agentls/agentls/internal/workspace"
 )
 
+var modes = []string{"auto", "chat", "code", "plan"}
+
 type runFlags struct {
 	json, apply, yes bool
 	mode, resume     string
@@ -32,6 +34,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&flags.yes, "yes", false, "approve everything, but leave the network off")
 	cmd.Flags().StringVar(&flags.mode, "mode", "", "auto, chat, code or plan")
 	cmd.Flags().StringVar(&flags.resume, "resume", "", "go on with this `SESSION`")
+	completeFlag(cmd, "mode", modes)
 	return cmd
 }
 
@@ -40,7 +43,7 @@ func (a *app) run(ctx context.Context, args []string, flags runFlags) (err error
 	converse := len(args) == 0 && !flags.apply && !flags.json
 	stored := prompt == "" && flags.resume != "" && (flags.apply || flags.json)
 	switch {
-	case !slices.Contains([]string{"", "auto", "chat", "code", "plan"}, strings.ToLower(flags.mode)):
+	case flags.mode != "" && !slices.Contains(modes, strings.ToLower(flags.mode)):
 		return usageError{errors.New("--mode must be auto, chat, code or plan")}
 	case prompt == "" && !converse && !stored:
 		return usageError{errors.New("give a prompt")}

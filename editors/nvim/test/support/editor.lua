@@ -5,7 +5,8 @@ local suite = require('support.suite')
 local Editor = {}
 Editor.__index = Editor
 
-Editor.repository = vim.fn.getcwd()
+-- The folder with the bin/ and editors/ under test.
+Editor.installation = vim.env.AGENTLS_TEST_INSTALLATION or vim.fn.getcwd()
 
 function Editor.write(path, content)
   vim.fn.mkdir(vim.fs.dirname(path), 'p')
@@ -24,7 +25,7 @@ function Editor.new(files)
   end
   self.env = {
     HOME = self.home,
-    PATH = Editor.repository .. '/bin:' .. vim.env.PATH,
+    PATH = Editor.installation .. '/bin:' .. vim.env.PATH,
     LANG = 'C.UTF-8',
     AGENTLS_PROBE = '',
     AGENTLS_BASE_URL = self.model.url,

@@ -5,7 +5,7 @@ local suite = require('support.suite')
 local Neovim = setmetatable({}, Editor)
 Neovim.__index = Neovim
 
-Neovim.plugin = Editor.repository .. '/editors/nvim'
+Neovim.plugin = Editor.installation .. '/editors/nvim'
 Neovim.minimal = ("vim.opt.runtimepath:append(%q)\nvim.lsp.enable('agentls')\n"):format(Neovim.plugin)
 
 function Neovim.new(files)
