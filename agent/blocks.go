@@ -33,20 +33,31 @@ func (t *task) dropTools() {
 // editsByBlocks reports whether the code in this task's replies is meant as a change.
 func (t *task) editsByBlocks() bool { return t.toolless && t.route != "chat" && !t.env.ReadOnly }
 
-// stageBlocks makes the changes that a reply shows, by way of write_file and its guards. It words what went wrong.
+// stageBlocks makes the changes that a reply shows, and words what went wrong.
 func (t *task) stageBlocks(ctx context.Context, reply string) (trouble string) {
+	var conversation strings.Builder
+	for _, message := range t.thread.Messages {
+		conversation.WriteString(message.Text)
+	}
 	seen := t.env.Seen.All()
-	rewrites := codeblock.Rewrites(reply, seen, t.env.Primary)
+	rewrites := codeblock.Rewrites(reply, conversation.String(), seen, t.env.Primary)
 	if len(rewrites) == 0 {
 		return "That changes nothing. Reply with the whole function, changed, in a code block. For a new file, put its path on the line before the block."
 	}
+	for name := range rewrites {
+		if text, known := seen[name]; known {
+			t.env.Seen.Set(name, text) // The rewrite holds the parts that the model was not shown, too.
+		}
+	}
+	return t.stageRewrites(ctx, rewrites)
+}
+
+// stageRewrites goes by way of write_file, for its guards.
+func (t *task) stageRewrites(ctx context.Context, rewrites map[string]string) (trouble string) {
 	writer := *t
 	writer.tools = t.env.Core(t.commands())
 	var calls []model.Call
 	for _, name := range slices.Sorted(maps.Keys(rewrites)) {
-		if text, known := seen[name]; known {
-			t.env.Seen.Set(name, text) // The rewrite holds the parts that the model was not shown, too.
-		}
 		arguments, _ := json.Marshal(map[string]string{"path": name, "content": rewrites[name]})
 		calls = append(calls, model.Call{ID: fmt.Sprint("block", len(t.thread.Messages), "-", len(calls)), Name: "write_file", Arguments: arguments})
 	}

@@ -14,7 +14,9 @@ import (
 // object gives the reason, in words for the model, why a reply with no call does not end the task yet.
 // Each reason counts a bounded number of times.
 func (t *task) object(ctx context.Context, reply model.Reply) (string, error) {
-	if t.editsByBlocks() && reply.Text != "" {
+	if t.mending != nil {
+		t.mendCall(ctx, reply.Text)
+	} else if t.editsByBlocks() && reply.Text != "" {
 		if trouble := t.stageBlocks(ctx, reply.Text); trouble != "" && t.may("code block", 1) {
 			return trouble, nil
 		}
@@ -28,7 +30,14 @@ func (t *task) object(ctx context.Context, reply model.Reply) (string, error) {
 	case t.showsUnmadeEdit(reply.Text) && stage == t.began && t.may("code block", 2):
 		t.mustCall = []string{"edit_file", "write_file"}
 		return "Code in a reply changes nothing. Make that change now with edit_file or write_file.", nil
-	case t.settings.Check != "" && t.delegate == "" && !t.env.ReadOnly && stage != t.checked:
+	case t.delegate != "" || t.env.ReadOnly:
+		return "", nil
+	case stage != t.began:
+		if objection := t.objectToCalls(ctx); objection != "" {
+			return objection, nil
+		}
+	}
+	if t.settings.Check != "" && stage != t.checked {
 		return t.verify(ctx)
 	}
 	return "", nil

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/agent/internal/misfit"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/builtin"
 	"github.com/agentls/agentls/internal/config"
@@ -43,6 +44,7 @@ type task struct {
 	objected map[string]int
 	repeats  repeats
 	mustCall []string
+	mending  *misfit.Call // what a model with no tools was last asked for
 }
 
 // perform does what one request asks.

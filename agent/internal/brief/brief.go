@@ -28,6 +28,7 @@ const (
 	indexPatience = 3 * time.Second // a large project's first build must not hold up the task
 	ownBudget     = 6000            // bytes, for what the user did not ask to attach
 	smallFile     = 2500            // bytes of a file that is shown whole
+	longSymbol    = 80              // lines of a symbol that is not
 )
 
 type gatherer struct {
@@ -120,7 +121,7 @@ func (g *gatherer) place(r Request) bool {
 	first, last := r.Line, r.Line+strings.Count(strings.TrimRight(r.Selection, "\r\n"), "\n")
 	symbol, enclosed := enclosing(index.Parse(name, []byte(text)).Symbols, first, last)
 	if !g.showIfSmall(name) {
-		if enclosed && symbol.EndLine-symbol.Line < 80 {
+		if enclosed && symbol.EndLine-symbol.Line < longSymbol {
 			_ = g.show(name, symbol.Line-3, symbol.EndLine, g.Budget/2)
 		} else {
 			_ = g.show(name, first-15, first+15, g.Budget/4)
@@ -170,26 +171,5 @@ func (g *gatherer) list(heading string, hits []index.Hit, limit int) {
 	}
 	if len(lines) > 0 {
 		g.add(heading + "\n" + strings.Join(lines, ""))
-	}
-}
-
-// search lists the best hits. With nothing else to go on, the best one that is no test is shown too.
-// A model with no tools cannot follow a listing, so it gets the code of the best two instead.
-func (g *gatherer) search(prompt string, withCode, noTools bool) {
-	hits, wanted := g.query("search", fmt.Sprintf("%.500s", prompt), 8), 1
-	if noTools {
-		wanted = 2
-	}
-	for _, hit := range hits {
-		if !withCode || hit.Test || wanted == 0 {
-			continue
-		}
-		if wanted--; !g.showIfSmall(hit.Path) && g.left > 0 {
-			_ = g.show(hit.Path, hit.Line, hit.EndLine, smallFile)
-			g.listed = append(g.listed, hit)
-		}
-	}
-	if !noTools {
-		g.list("Possibly related:", hits, 5)
 	}
 }

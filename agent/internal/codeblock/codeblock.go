@@ -46,8 +46,9 @@ func blocks(reply string) (found []block) {
 }
 
 // Rewrites gives the new text of each file that a reply's blocks change or create. files holds the texts that the
-// model was shown, and primary names the one that takes new declarations.
-func Rewrites(reply string, files map[string]string, primary string) map[string]string {
+// model was shown parts of in conversation, and primary names the one that takes new declarations.
+func Rewrites(reply, conversation string, files map[string]string, primary string) map[string]string {
+	shown := squeeze(conversation)
 	texts := maps.Clone(files)
 	if texts == nil {
 		texts = map[string]string{}
@@ -58,9 +59,9 @@ func Rewrites(reply string, files map[string]string, primary string) map[string]
 	}
 	var unplaced []string
 	for _, b := range blocks(reply) {
-		if _, shown := files[b.path]; b.path != "" && !shown && !slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, "/"+b.path) }) {
+		if _, known := files[b.path]; b.path != "" && !known && !slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, "/"+b.path) }) {
 			texts[b.path] = b.code
-		} else if !place(b, names, texts) {
+		} else if !place(b, names, texts, shown) {
 			unplaced = append(unplaced, b.code)
 		}
 	}
@@ -71,20 +72,20 @@ func Rewrites(reply string, files map[string]string, primary string) map[string]
 	}
 	// Beside a change, a block of new code is an example of its use. Alone, it is what was asked for.
 	if len(changed()) == 0 && len(unplaced) > 0 && len(names) > 0 {
-		texts[names[0]], _ = merge(names[0], texts[names[0]], unplaced[0])
+		texts[names[0]], _ = merge(names[0], texts[names[0]], unplaced[0], shown)
 	}
 	return changed()
 }
 
 // place merges a block into the file that has most of its declarations, or replaces the file that it is a copy of.
-func place(b block, names []string, texts map[string]string) bool {
+func place(b block, names []string, texts map[string]string, shown string) bool {
 	best, most, merged := "", 0, ""
 	for _, name := range names {
 		if b.path != "" && !strings.HasSuffix("/"+name, "/"+b.path) {
 			continue
 		}
-		text, matches := merge(name, texts[name], b.code)
-		if matches == 0 && text == texts[name] && isCopy(texts[name], b.code) {
+		text, matches := merge(name, texts[name], b.code, shown)
+		if matches == 0 && text == texts[name] && strings.Contains(shown, squeeze(text)) && isCopy(texts[name], b.code) {
 			text, matches = b.code, 1
 		}
 		if matches > most || b.path != "" && best == "" {

@@ -1,6 +1,7 @@
 package codeblock
 
 import (
+	"fmt"
 	"maps"
 	"strings"
 	"testing"
@@ -33,6 +34,8 @@ func TestRewrites(t *testing.T) {
 			edited("a.go", "a - b", "math.MaxInt", "package a\n", "package a\n\nimport \"math\"\n")},
 		"a new function": {
 			"~go\nfunc Neg(a int) int {\n    return -a\n}\n~", files{"a.go": goFile + "\nfunc Neg(a int) int {\n\treturn -a\n}\n"}},
+		"a first method, with spaces": {
+			"~go\nfunc (t T) Neg() int {\n    return 1\n}\n~", files{"a.go": goFile + "\nfunc (t T) Neg() int {\n\treturn 1\n}\n"}},
 		"a method without its class": {
 			"~python\ndef size(self):\n    if self.n:\n        return 1\n    return 0\n~",
 			edited("pkg/bag.py", "        return 0", "        if self.n:\n            return 1\n        return 0")},
@@ -50,8 +53,31 @@ func TestRewrites(t *testing.T) {
 		"broken code":         {"~go\nfunc Add(a, b int) int {\n    return (a +\n}\n~", files{}},
 		"a block cut off":     {"~go\nfunc Add(a, b int) int {\n    return 1\n}\n", files{}},
 	} {
-		if got := Rewrites(strings.ReplaceAll(c.reply, "~", "```"), shown, "a.go"); !maps.Equal(got, c.want) {
+		if got := Rewrites(strings.ReplaceAll(c.reply, "~", "```"), fmt.Sprint(shown), shown, "a.go"); !maps.Equal(got, c.want) {
 			t.Errorf("%s:\n got %q\nwant %q", name, got, c.want)
+		}
+	}
+}
+
+func TestOnlyWhatWasShownIsReplaced(t *testing.T) {
+	const a, b = "class A:\n    def f(self):\n        return 1\n", "class B:\n    def f(self):\n        return 2\n    def g(self):\n        return 4\n"
+	got := Rewrites("```\ndef f(self):\n    return 3\ndef g(self):\n    pass\n```", "def f(self):\n  return 2", files{"a.py": a + b}, "a.py")
+	if want := a + strings.Replace(b, "2", "3", 1); got["a.py"] != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestFixImports(t *testing.T) {
+	for _, c := range []struct{ name, before, after, code, want string }{
+		{"a.py", "x = 1\n", "x = math.pi\n", "", "import math\n\nx = math.pi\n"},
+		{"a.py", "def f(time): pass\n", "def f(time): time.year\n", "", "def f(time): time.year\n"},
+		{"a.py", "x = 1\n", "x = 2  # as os.sep\n", "import sys\n", "x = 2  # as os.sep\n"},
+		{"a.py", "import os\n", "import os\nx = Path()\n", "from pathlib import Path\n", "from pathlib import Path\nimport os\nx = Path()\n"},
+		{"a.go", "package a\n", "package a\nvar x = rand.Int()\n", "import (\n  \"fmt\"\n  \"math/rand\"\n)\n", "package a\n\nimport \"math/rand\"\nvar x = rand.Int()\n"},
+		{"a.go", "package a\nimport \"x/errors\"\n", "package a\nimport \"x/errors\"\nvar e = errors.New()\n", "", "package a\nimport \"x/errors\"\nvar e = errors.New()\n"},
+	} {
+		if got := FixImports(c.name, c.before, c.after, c.code); got != c.want {
+			t.Errorf("%q:\n got %q\nwant %q", c.after, got, c.want)
 		}
 	}
 }

@@ -40,6 +40,12 @@ func within(inner, outer index.Hit) bool {
 
 func (s source) body(h index.Hit) []string { return s.lines[h.Line-1 : h.EndLine] }
 
+func (s source) isIn(shown string, h index.Hit) bool {
+	return strings.Contains(shown, squeeze(strings.Join(s.body(h), "")))
+}
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
+
 var commentLine = regexp.MustCompile(`^\s*(//|#\s|--|/\*|\*)`)
 
 // comment gives the comment lines just above a declaration.
@@ -53,11 +59,12 @@ func (s source) comment(h index.Hit) []string {
 
 // counterparts finds the declarations that another may stand for. A method may come without its class.
 // Of overloads, one with the same first line wins.
-func (s source) counterparts(h index.Hit, firstLine string) []index.Hit {
+func (s source) counterparts(h index.Hit, firstLine, shown string) []index.Hit {
 	found := slices.DeleteFunc(slices.Clone(s.declarations), func(d index.Hit) bool {
 		return d.Name != h.Name || h.Container != "" && d.Container != h.Container
 	})
 	for _, unlike := range []func(index.Hit) bool{
+		func(d index.Hit) bool { return !s.isIn(shown, d) },
 		func(d index.Hit) bool { return d.Container != h.Container },
 		func(d index.Hit) bool { return strings.TrimSpace(s.lines[d.Line-1]) != strings.TrimSpace(firstLine) },
 	} {
@@ -89,17 +96,17 @@ func dedent(code string) string {
 }
 
 // merge puts the declarations of code in the place of their counterparts in text, and counts those.
-// New functions, types and imports are added.
-func merge(name, text, code string) (merged string, matches int) {
+// New functions, types and imports are added. A declaration that is not in shown stays: the model never saw it whole.
+func merge(name, text, code, shown string) (merged string, matches int) {
 	file, block := parse(name, text), parseBlock(name, code)
 	var edits []diff.Edit
 	for _, d := range block.declarations {
 		var edit diff.Edit
 		wanted := false
-		switch old := file.counterparts(d, block.lines[d.Line-1]); len(old) {
-		case 0:
+		switch old := file.counterparts(d, block.lines[d.Line-1], shown); {
+		case len(old) == 0:
 			edit, wanted = addition(file, block, d)
-		case 1:
+		case len(old) == 1 && file.isIn(shown, old[0]):
 			matches++
 			edit, wanted = replacement(file, old[0], block, d), true
 		}
@@ -110,12 +117,11 @@ func merge(name, text, code string) (merged string, matches int) {
 	if len(edits) == 0 {
 		return text, 0
 	}
-	edits = append(imports(file, block), edits...)
 	slices.SortStableFunc(edits, func(a, b diff.Edit) int { return a.Start - b.Start })
 	if merged = diff.Apply(strings.TrimSuffix(text, "\n")+"\n", edits); !strings.HasSuffix(text, "\n") {
 		merged = strings.TrimSuffix(merged, "\n")
 	}
-	return merged, matches
+	return FixImports(name, text, merged, code), matches
 }
 
 // replacement keeps the comment above a declaration that changes, since small models reword comments unasked.
@@ -141,46 +147,18 @@ func addition(file, block source, d index.Hit) (diff.Edit, bool) {
 	}
 	at, style := len(file.lines), []string{"\n"}
 	for _, sibling := range file.declarations {
-		if sibling.Container == d.Container && (d.Container != "" || isCode(sibling)) {
-			if style = slices.Concat(file.body(sibling), style); d.Container != "" {
-				at = sibling.EndLine
-			}
+		if sibling.Container == d.Container && d.Container != "" {
+			at = sibling.EndLine
+		}
+		if isCode(sibling) && (sibling.Container == d.Container || !indented(block.body(d)) && !indented(file.body(sibling))) {
+			style = slices.Concat(file.body(sibling), style)
 		}
 	}
-	if indented := strings.HasPrefix(block.body(d)[0], " ") || strings.HasPrefix(block.body(d)[0], "\t"); indented && len(style) == 1 {
+	if indented(block.body(d)) && len(style) == 1 {
 		return diff.Edit{}, false // It is part of a class that the file lacks.
 	}
 	lines := tool.Restyle(slices.Concat(block.comment(d), block.body(d)), style)
 	return diff.Edit{Start: at, End: at, New: append([]string{"\n"}, lines...)}, true
 }
 
-var (
-	importLine = regexp.MustCompile(`^(import [^({]*|import \{.*\}.*|from \S+ import [^(]*|use [^{]*|#include.*|using .*;)\s*$`)
-	groupEntry = regexp.MustCompile(`^\s+("[\w./-]+")\s*$`) // in Go's import ( ... )
-)
-
-// imports adds those of a block that the file lacks, before its first import or else after its package clause.
-func imports(file, block source) []diff.Edit {
-	var missing []string
-	whole := strings.Join(file.lines, "")
-	for _, line := range block.lines[:block.declarations[0].Line-1] {
-		line = groupEntry.ReplaceAllString(line, "import $1\n")
-		imported := strings.TrimPrefix(strings.TrimSpace(line), "import ")
-		if importLine.MatchString(line) && !strings.Contains(whole, strings.TrimSpace(line)) && !strings.Contains(whole, "\t"+imported+"\n") {
-			missing = append(missing, line)
-		}
-	}
-	if missing == nil {
-		return nil
-	}
-	at := slices.IndexFunc(file.lines, func(line string) bool { return importLine.MatchString(line) && !strings.Contains(line, "__future__") })
-	if at < 0 {
-		at = 1 + slices.IndexFunc(file.lines, func(line string) bool { return strings.HasPrefix(line, "package ") || strings.HasPrefix(line, "#!") })
-		if at > 0 {
-			missing = append([]string{"\n"}, missing...)
-		} else {
-			missing = append(missing, "\n")
-		}
-	}
-	return []diff.Edit{{Start: at, End: at, New: missing}}
-}
+func indented(lines []string) bool { return strings.TrimLeft(lines[0], " \t") != lines[0] }
