@@ -25,13 +25,13 @@ func (m *mirror) base(s span) ([]byte, error) {
 func (m *mirror) compactBases() error {
 	total, err := m.bases.Seek(0, io.SeekEnd)
 	var live int64
-	for _, e := range m.Entries {
+	for _, e := range m.entries {
 		live += e.Base.Size
 	}
 	if err != nil || total < 2*live+maxDeadBases {
 		return err
 	}
-	for name, e := range m.Entries {
+	for name, e := range m.entries {
 		if e.Base.Kept {
 			e.Base, e.Source.Changed = span{}, min(e.Source.Changed, unsettled)
 			m.record(name, e)

@@ -5,6 +5,7 @@ package shadow
 import (
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -29,9 +30,11 @@ func compare(b *testing.B, p *project, line string) {
 	p.direct(line)
 	time.Sleep(settleTime) // Files as new as these would be read again by each command.
 	first := mirrored()
-	var inMirror, direct time.Duration
+	var inMirror, direct, busy time.Duration
 	for b.Loop() {
+		before := processorTime()
 		inMirror += mirrored()
+		busy += processorTime() - before
 		start := time.Now()
 		p.direct(line)
 		direct += time.Since(start)
@@ -40,7 +43,18 @@ func compare(b *testing.B, p *project, line string) {
 	b.ReportMetric(first.Seconds()*1000, "first-ms")
 	b.ReportMetric(direct.Seconds()*1000/float64(b.N), "direct-ms")
 	b.ReportMetric((inMirror-direct).Seconds()*1000/float64(b.N), "extra-ms")
+	b.ReportMetric(busy.Seconds()*1000/float64(b.N), "cpu-ms")
 	b.ReportMetric(float64(inMirror)/float64(direct), "x-direct")
+}
+
+// processorTime is that of this process and its children. Other work on the machine hardly changes it.
+func processorTime() (total time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(who, &usage) // The arguments are valid.
+		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return total
 }
 
 // tree is n files of 4 kB under dir, ten to a folder.

@@ -45,7 +45,7 @@ const gitIndex = ".git/index"
 
 // skipHidden marks hidden files skip-worktree, or git would take them for deleted.
 func (m *mirror) skipHidden(ctx context.Context, hidden []string) error {
-	e, ok := m.Entries[gitIndex]
+	e, ok := m.entries[gitIndex]
 	slices.Sort(hidden)
 	if !ok || len(hidden) == 0 || m.GitIndex == fmt.Sprint(e.Copy, hidden) {
 		return nil

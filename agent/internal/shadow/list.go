@@ -39,7 +39,7 @@ func list(top, dir string) ([]child, error) {
 func (m *mirror) lister(top string, wanted func(name string, e entry) bool) func(dir string) ([]child, error) {
 	var folders []string
 	place := map[string]int{}
-	for name, e := range m.Entries {
+	for name, e := range m.entries {
 		if e.Copy.Mode == fs.ModeDir && wanted(name, e) {
 			place[name], folders = len(folders), append(folders, name)
 		}

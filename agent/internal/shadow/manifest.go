@@ -1,15 +1,18 @@
 package shadow
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/gob"
 	"errors"
+	"hash/crc32"
 	"io/fs"
 	"time"
 )
 
-// A file's times prove nothing until they are this old: some file systems count in seconds.
-const settleTime = 2 * time.Second
+// A file's times prove nothing until they are this old: some file systems count in seconds. Tests shorten it.
+var settleTime = 2 * time.Second
 
 // A manifest records what the mirror holds.
 type manifest struct {
@@ -17,19 +20,21 @@ type manifest struct {
 	AtRoot   bool // commands see the tree at the project's own path
 	NoLayers bool // the kernel refused a layer
 	Layered  bool // the tree was built with layers
-	Entries  entries
 	Layers   map[string]layer
+	Basis    basis
 	GitIndex string // what the tree's git index was made from
+
+	entries map[string]entry // stored apart
 }
 
-// An entry describes one path of the tree.
+// An entry describes one path of the tree. In this order it takes 128 bytes, the most that a map holds in place.
 type entry struct {
 	Kind    kind
-	Source  stamp // of the project's file when it was copied; zero to look again
-	Copy    stamp
 	Altered bool              // a command changed this ignored file
 	Sum     [sha256.Size]byte // of a tracked or staged file
-	Base    span              // where a tracked text is kept
+	Source  stamp             // of the project's file when it was copied; zero to look again
+	Copy    stamp
+	Base    span // where a tracked text is kept
 }
 
 type kind uint8
@@ -71,17 +76,27 @@ func (s stamp) settledAt(t time.Time) bool {
 	return max(s.Modified, s.Changed) < t.Add(-settleTime).UnixNano()
 }
 
-// entries are stored as fixed records, since gob's reflection would cost a third of each command's overhead.
-type entries map[string]entry
+// trusted gives the stamp to remember: one that matches no file, unless it has settled.
+func (s stamp) trusted(now time.Time) stamp {
+	if !s.settledAt(now) {
+		s.Changed = unsettled
+	}
+	return s
+}
 
+// A manifest is stored as a gob, a record for each entry, and a checksum. Gob is too slow for the entries.
 const (
 	recordNumbers = 13 // the name's length, then the fields
 	recordSize    = recordNumbers*8 + sha256.Size
 )
 
-func (all entries) GobEncode() ([]byte, error) {
-	raw := make([]byte, 0, len(all)*(recordSize+64))
-	for name, e := range all {
+var errDamaged = errors.New("the manifest is damaged")
+
+func (m *manifest) encode() ([]byte, error) {
+	buffer := bytes.NewBuffer(make([]byte, 0, len(m.entries)*(recordSize+64)))
+	err := gob.NewEncoder(buffer).Encode(m)
+	raw := buffer.Bytes()
+	for name, e := range m.entries {
 		for _, n := range [recordNumbers]int64{
 			int64(len(name)), int64(e.Kind), bit(e.Altered) | bit(e.Base.Kept)<<1, e.Base.Offset, e.Base.Size,
 			int64(e.Source.Mode), e.Source.Size, e.Source.Modified, e.Source.Changed,
@@ -91,27 +106,35 @@ func (all entries) GobEncode() ([]byte, error) {
 		}
 		raw = append(append(raw, e.Sum[:]...), name...)
 	}
-	return raw, nil
+	return binary.LittleEndian.AppendUint32(raw, crc32.ChecksumIEEE(raw)), err
 }
 
-func (all *entries) GobDecode(raw []byte) error {
-	*all = make(entries, len(raw)/(recordSize+16))
-	for len(raw) > 0 {
+func decodeManifest(raw []byte) (m manifest, err error) {
+	end := len(raw) - crc32.Size
+	if end < 0 || binary.LittleEndian.Uint32(raw[end:]) != crc32.ChecksumIEEE(raw[:end]) {
+		return m, errDamaged
+	}
+	buffer := bytes.NewBuffer(raw[:end])
+	m.Layers, m.entries = map[string]layer{}, make(map[string]entry, end/(recordSize+16))
+	if err := gob.NewDecoder(buffer).Decode(&m); err != nil {
+		return m, err
+	}
+	for raw = buffer.Bytes(); len(raw) > 0; {
 		if len(raw) < recordSize || binary.LittleEndian.Uint64(raw) > uint64(len(raw)-recordSize) {
-			return errors.New("the manifest is damaged")
+			return m, errDamaged
 		}
 		var n [recordNumbers]int64
 		for i := range n {
 			n[i] = int64(binary.LittleEndian.Uint64(raw[i*8:]))
 		}
-		(*all)[string(raw[recordSize:][:n[0]])] = entry{
+		m.entries[string(raw[recordSize:][:n[0]])] = entry{
 			Kind: kind(n[1]), Altered: n[2]&1 != 0, Base: span{n[2]&2 != 0, n[3], n[4]},
 			Source: stamp{fs.FileMode(n[5]), n[6], n[7], n[8]}, Copy: stamp{fs.FileMode(n[9]), n[10], n[11], n[12]},
 			Sum: [sha256.Size]byte(raw[recordNumbers*8:]),
 		}
 		raw = raw[recordSize+n[0]:]
 	}
-	return nil
+	return m, nil
 }
 
 func bit(set bool) int64 {

@@ -24,8 +24,8 @@ var (
 // marks sums up each such folder of the tree.
 func (m *mirror) marks() map[string]string {
 	marks := map[string]string{}
-	for name, e := range m.Entries {
-		if e.Kind == tracked || !e.Copy.Mode.IsDir() || m.Entries[path.Dir(name)].Kind == ignored {
+	for name, e := range m.entries {
+		if e.Kind == tracked || !e.Copy.Mode.IsDir() || m.entries[path.Dir(name)].Kind == ignored {
 			continue
 		}
 		switch base := path.Base(name); {

@@ -1,8 +1,6 @@
 package shadow
 
 import (
-	"bytes"
-	"encoding/gob"
 	"errors"
 	"os"
 	"path"
@@ -12,7 +10,7 @@ import (
 )
 
 const (
-	manifestFile = "manifest.2" // The number changes with the format.
+	manifestFile = "manifest.3" // The number changes with the format.
 	cleanFile    = "clean"      // exists while the manifest describes the tree
 	basesFile    = "bases"      // the texts that commands were given, end to end
 	tempDir      = "tmp"
@@ -57,8 +55,7 @@ func (m *mirror) load() error {
 	if err != nil {
 		return err
 	}
-	m.Entries, m.Layers = entries{}, map[string]layer{}
-	if err := gob.NewDecoder(bytes.NewReader(raw)).Decode(&m.manifest); err != nil {
+	if m.manifest, err = decodeManifest(raw); err != nil {
 		return err
 	}
 	return m.openFiles()
@@ -75,7 +72,7 @@ func (m *mirror) openFiles() (err error) {
 
 func (m *mirror) wipe() error {
 	m.closeFiles()
-	m.Entries, m.Layers, m.GitIndex, m.unsaved = entries{}, map[string]layer{}, "", true
+	m.entries, m.Layers, m.GitIndex, m.unsaved = map[string]entry{}, map[string]layer{}, "", true
 	for _, name := range []string{cleanFile, basesFile, tempDir, "tree"} {
 		if err := removeAll(m.dir.path(name)); err != nil {
 			return err
@@ -89,12 +86,12 @@ func (m *mirror) wipe() error {
 
 func (m *mirror) save() error {
 	if m.unsaved {
-		var raw bytes.Buffer
-		if err := gob.NewEncoder(&raw).Encode(&m.manifest); err != nil {
+		raw, err := m.encode()
+		if err != nil {
 			return err
 		}
 		_ = os.Remove(m.dir.path(manifestFile)) // Overwriting would make ext4 flush the file.
-		if err := os.WriteFile(m.dir.path(manifestFile), raw.Bytes(), 0o600); err != nil {
+		if err := os.WriteFile(m.dir.path(manifestFile), raw, 0o600); err != nil {
 			return err
 		}
 		m.unsaved = false
@@ -115,13 +112,13 @@ func (m *mirror) close() {
 }
 
 func (m *mirror) record(name string, e entry) {
-	if old, known := m.Entries[name]; !known || old != e {
-		m.Entries[name], m.unsaved = e, true
+	if old, known := m.entries[name]; !known || old != e {
+		m.entries[name], m.unsaved = e, true
 	}
 }
 
 func (m *mirror) forget(name string) {
-	delete(m.Entries, name)
+	delete(m.entries, name)
 	m.unsaved = true
 }
 
@@ -174,13 +171,13 @@ func realFolder(name string) error {
 func (m *mirror) reset() error {
 	intact := map[string]bool{}
 	err := m.walk(func(name string, now stamp) (bool, error) {
-		if e := m.Entries[name]; e.Copy == now && !e.Altered && e.Source != (stamp{}) && e.Source.Changed != staged {
+		if e := m.entries[name]; e.Copy == now && !e.Altered && e.Source != (stamp{}) && e.Source.Changed != staged {
 			intact[name] = true
 			return true, nil
 		}
 		return false, m.remove(name)
 	})
-	for name := range m.Entries {
+	for name := range m.entries {
 		if !intact[name] {
 			m.forget(name)
 		}

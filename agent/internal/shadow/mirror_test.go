@@ -161,6 +161,7 @@ func TestBadCommandsAreRefused(t *testing.T) {
 		{Root: p.Root, Session: "one", Line: "echo \x00"},
 		{Root: p.Root, Session: "one", Line: "true", Overlay: map[string][]byte{"../x": {}}},
 		{Root: p.Root, Line: "true"},
+		{Root: p.Root, Session: "one", Line: ": " + strings.Repeat("x", maxCommand)},
 		{Root: p.path("missing"), Session: "one", Line: "true"},
 	} {
 		if result, err := Run(t.Context(), c); err == nil || result.Sandbox == "" {

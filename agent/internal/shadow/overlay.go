@@ -65,7 +65,7 @@ func (m *mirror) stage(name string, raw []byte, movedFrom string, rules *workspa
 		e.Copy, err = m.stat(name)
 	}
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if old, known := m.Entries[dir]; !known || !old.Copy.Mode.IsDir() {
+		if old, known := m.entries[dir]; !known || !old.Copy.Mode.IsDir() {
 			m.record(dir, entry{Kind: kindOf(rules, dir, true), Copy: stamp{Mode: fs.ModeDir}})
 		}
 	}

@@ -43,7 +43,7 @@ func (m *mirror) readBack(given *survey, started time.Time) (*effects, error) {
 	clear(m.verified)
 	fx := &effects{mirror: m, given: given, started: started, unfit: map[string][]string{}}
 	fx.rules = sync.OnceValue(func() *workspace.Ignores { return workspace.NewIgnores(m.tree) })
-	seen := make(map[string]bool, len(m.Entries))
+	seen := make(map[string]bool, len(m.entries))
 	opaque := map[string]bool{}
 	err := m.walk(func(name string, now stamp) (bool, error) {
 		seen[name] = true
@@ -53,7 +53,7 @@ func (m *mirror) readBack(given *survey, started time.Time) (*effects, error) {
 		}
 		return enter, err
 	})
-	for name, e := range m.Entries {
+	for name, e := range m.entries {
 		if err == nil && !seen[name] && !under(opaque, name) {
 			err = fx.vanished(name, e)
 		}
@@ -73,7 +73,7 @@ func under(folders map[string]bool, name string) bool {
 }
 
 func (fx *effects) visit(name string, now stamp) (enter bool, err error) {
-	e, known := fx.Entries[name]
+	e, known := fx.entries[name]
 	if known && e.Copy.Mode.Type() != now.Mode.Type() {
 		if err := fx.vanished(name, e); err != nil {
 			return false, err

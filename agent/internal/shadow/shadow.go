@@ -14,6 +14,9 @@ import (
 	"github.com/agentls/agentls/internal/workspace"
 )
 
+// maxCommand is under what Linux allows one argument.
+const maxCommand = 120_000
+
 // A Command is one command line and the state of the project that it should see.
 type Command struct {
 	Root    string               // the project, absolute, links resolved
@@ -56,6 +59,9 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	}
 	if strings.ContainsRune(c.Line, 0) {
 		return result, errors.New("the command holds a NUL character")
+	}
+	if len(c.Line) > maxCommand {
+		return result, fmt.Errorf("the command is longer than the limit of %d kB; put it in a script", maxCommand/1000)
 	}
 	if c.Exclude == (workspace.Exclusions{}) {
 		c.Exclude = commonSecrets

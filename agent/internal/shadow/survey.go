@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/agentls/agentls/internal/workspace"
 )
@@ -38,6 +39,7 @@ type survey struct {
 	filter  filter
 	overlay map[string][]byte // by real path
 	rules   *workspace.Ignores
+	basis   basis
 	list    func(dir string) ([]child, error)
 	sources []source // each folder before its contents
 	layers  []string // ignored folders that are mounted, not copied
@@ -47,7 +49,7 @@ type survey struct {
 }
 
 func (m *mirror) survey(ctx context.Context, c Command) (*survey, error) {
-	s := &survey{ctx: ctx, mirror: m, filter: newFilter(m.root, c.Exclude), rules: workspace.NewIgnores(m.root)}
+	s := &survey{ctx: ctx, mirror: m, filter: newFilter(m.root, c.Exclude), basis: basis{IgnoreFiles: map[string]stamp{}}}
 	if _, err := os.Stat(m.root); err != nil {
 		return nil, err
 	}
@@ -55,24 +57,28 @@ func (m *mirror) survey(ctx context.Context, c Command) (*survey, error) {
 	if s.overlay, err = m.resolveOverlay(c.Overlay, s.filter); err != nil {
 		return nil, err
 	}
+	var reading sync.WaitGroup // It waits for git.
+	reading.Go(func() { s.rules, s.basis.Rulebook = readRules(s.filter) })
 	s.list = m.lister(m.root, func(name string, e entry) bool { return e.Kind != leftover && !isObjectStore(name) })
-	s.sources = make([]source, 0, len(m.Entries))
-	if !s.add(".", tracked, &size{}, copyLimit) && ctx.Err() == nil {
+	reading.Wait()
+	s.sources = make([]source, 0, len(m.entries))
+	if !s.add(".", tracked, s.basis.Rulebook == m.Basis.Rulebook, &size{}, copyLimit) && ctx.Err() == nil {
 		return nil, fmt.Errorf("it has over %v that are not ignored; list what commands do not need in .gitignore or the setting exclude", copyLimit)
 	}
 	return s, ctx.Err()
 }
 
 // add lists a folder's contents. It gives up, with false, once the total exceeds the limit.
-func (s *survey) add(dir string, parent kind, total *size, limit size) bool {
+func (s *survey) add(dir string, parent kind, sameRules bool, total *size, limit size) bool {
 	children, _ := s.list(dir) // What the user cannot read, a command could not either.
+	sameRules = s.sameIgnoreFile(dir, children) && sameRules
 	for _, child := range children {
-		src := source{child.name, parent, child.stamp}
-		if !s.wants(child) {
-			continue
+		src, shown := s.judge(child, parent, sameRules)
+		if !shown {
+			s.hidden = append(s.hidden, child.name)
 		}
-		if parent == tracked {
-			src.kind = kindOf(s.rules, src.name, child.isDir())
+		if !shown || !s.wants(child) {
+			continue
 		}
 		if src.kind != parent && src.stamp.Size > copyLimit.bytes/4 {
 			s.leaveOut(src.name)
@@ -81,11 +87,11 @@ func (s *survey) add(dir string, parent kind, total *size, limit size) bool {
 		s.sources = append(s.sources, src)
 		switch {
 		case src.kind != parent && child.isDir():
-			s.addIgnored(src.name)
+			s.addIgnored(src.name, sameRules)
 		case child.isDir() && isObjectStore(src.name):
 			s.borrow(src.name)
 		case child.isDir():
-			if !s.add(src.name, parent, total, limit) {
+			if !s.add(src.name, parent, sameRules, total, limit) {
 				return false
 			}
 		case src.kind == parent:
@@ -99,25 +105,35 @@ func (s *survey) add(dir string, parent kind, total *size, limit size) bool {
 	return s.ctx.Err() == nil
 }
 
-func (s *survey) wants(c child) bool {
-	if s.filter.hides(c.name, c.isDir()) {
-		s.hidden = append(s.hidden, c.name)
-		return false
+func (s *survey) judge(c child, parent kind, sameRules bool) (src source, shown bool) {
+	old := s.mirror.entries[c.name]
+	src = source{name: c.name, kind: parent, stamp: c.stamp}
+	switch {
+	case sameRules && old.Source == c.stamp && !c.isDir():
+		src.kind = old.Kind
+	case s.filter.hides(c.name, c.isDir()):
+		return src, false
+	case parent == tracked:
+		src.kind = kindOf(s.rules, c.name, c.isDir())
 	}
+	return src, true
+}
+
+func (s *survey) wants(c child) bool {
 	raw, overlaid := s.overlay[c.name]
 	covered := overlaid && (raw != nil || !c.isDir())
 	gitAtWork := strings.HasSuffix(c.name, ".lock") && isGit(c.name)
 	return !covered && !gitAtWork && !c.stamp.special()
 }
 
-func (s *survey) addIgnored(dir string) {
+func (s *survey) addIgnored(dir string, sameRules bool) {
 	m, listed, hidden := s.mirror, len(s.sources), len(s.hidden)
 	layered := m.Layered && !isGit(dir)
 	limit := copyLimit
 	if layered {
 		limit = layerSize
 	}
-	if _, known := m.Layers[dir]; !known && s.add(dir, ignored, &size{}, limit) {
+	if _, known := m.Layers[dir]; !known && s.add(dir, ignored, sameRules, &size{}, limit) {
 		return
 	}
 	s.sources, s.hidden = s.sources[:listed], s.hidden[:hidden]

@@ -34,16 +34,19 @@ func (m *mirror) prepare(ctx context.Context, c Command, box sandbox) (*survey, 
 	m.Session, m.unsaved = c.Session, m.unsaved || m.Session != c.Session
 	s, err := m.survey(ctx, c)
 	if err == nil {
+		m.Basis, m.unsaved = basis{}, m.unsaved || !m.Basis.equal(s.basis)
 		err = m.sync(ctx, c, s)
 	}
-	if err != nil && ctx.Err() != nil {
+	if err == nil {
+		m.Basis = s.basis
+	} else if ctx.Err() != nil {
 		_ = m.save() // So that the next command goes on from here.
 	}
 	return s, err
 }
 
 func (m *mirror) sync(ctx context.Context, c Command, s *survey) error {
-	first := len(m.Entries) == 0
+	first := len(m.entries) == 0
 	whiteouts, err := m.syncLayers(s)
 	if err != nil {
 		return err
@@ -52,7 +55,7 @@ func (m *mirror) sync(ctx context.Context, c Command, s *survey) error {
 		return err
 	}
 	for _, src := range s.sources {
-		if e := m.Entries[src.name]; e.Source == src.stamp && e.Kind == src.kind {
+		if e := m.entries[src.name]; e.Source == src.stamp && e.Kind == src.kind {
 			continue
 		}
 		if err := errors.Join(ctx.Err(), m.copy(src, s, first)); err != nil {
@@ -94,7 +97,7 @@ func (m *mirror) prune(s *survey, whiteouts []string) error {
 	for _, name := range whiteouts {
 		wanted[name] = true
 	}
-	for name, e := range m.Entries {
+	for name, e := range m.entries {
 		if want, stated := wanted[name]; !want && (stated || e.Kind != leftover) {
 			m.forget(name)
 			if err := m.remove(name); err != nil {
@@ -131,9 +134,7 @@ func (m *mirror) copy(src source, s *survey, first bool) error {
 	if err != nil {
 		return err
 	}
-	if !src.stamp.settledAt(time.Now()) {
-		e.Source.Changed = unsettled
-	}
+	e.Source = src.stamp.trusted(time.Now())
 	m.record(src.name, e)
 	return nil
 }
@@ -181,7 +182,7 @@ func (m *mirror) copyFile(src source, e *entry, when time.Time) error {
 
 // put makes a file hold raw, and fills in e. A file that already does is left alone.
 func (m *mirror) put(name string, raw []byte, e *entry, when time.Time) (err error) {
-	old := m.Entries[name]
+	old := m.entries[name]
 	e.Sum = sha256.Sum256(raw)
 	if e.Sum == old.Sum {
 		e.Base = old.Base

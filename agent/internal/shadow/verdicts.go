@@ -1,0 +1,65 @@
+package shadow
+
+import (
+	"crypto/rand"
+	"maps"
+	"path"
+	"reflect"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+// Matching each file against the patterns is costly. So a file that the manifest holds keeps its verdict, not hidden
+// and of some kind, for as long as the rules stay the same.
+
+// A basis is what the verdicts in a manifest were reached by.
+type basis struct {
+	Rulebook    string           // its id; empty while a sync is under way
+	IgnoreFiles map[string]stamp // by folder
+}
+
+func (b basis) equal(other basis) bool {
+	return b.Rulebook == other.Rulebook && maps.Equal(b.IgnoreFiles, other.IgnoreFiles)
+}
+
+// A rulebook is the rules that hold for a whole project. Only its own process knows its id.
+type rulebook struct {
+	id      string
+	filter  filter
+	ignores *workspace.Ignores // never asked, since asking loads more
+}
+
+var rulebooks sync.Map // the latest *rulebook of each project
+
+// readRules gives the project's ignore rules, and an id that is new unless they and the filter are those of the last call.
+func readRules(f filter) (rules *workspace.Ignores, id string) {
+	rules = workspace.NewIgnores(f.root)
+	last, _ := rulebooks.Load(f.root)
+	book, known := last.(*rulebook)
+	if !known || !book.holds(f, rules) {
+		book = &rulebook{rand.Text(), f, workspace.NewIgnores(f.root)}
+		if rulebooks.Store(f.root, book); !book.holds(f, rules) { // They changed between the two reads.
+			return rules, rand.Text()
+		}
+	}
+	return rules, book.id
+}
+
+func (b *rulebook) holds(f filter, rules *workspace.Ignores) bool {
+	return reflect.DeepEqual(b.filter, f) && reflect.DeepEqual(b.ignores, rules)
+}
+
+// sameIgnoreFile notes a folder's .gitignore, or its lack of one, and reports whether the last sync found the same.
+func (s *survey) sameIgnoreFile(dir string, children []child) bool {
+	var now stamp
+	for _, c := range children {
+		if strings.EqualFold(path.Base(c.name), ".gitignore") {
+			now = c.stamp
+			s.basis.IgnoreFiles[dir] = now.trusted(time.Now())
+		}
+	}
+	return s.mirror.Basis.IgnoreFiles[dir] == now
+}
