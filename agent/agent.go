@@ -10,12 +10,11 @@ import (
 	"crypto/rand"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -68,11 +67,12 @@ type Agent struct {
 	project workspace.Project
 	models  models
 	remotes remote.Hub
+	survey  workspace.Survey
 
 	mu       sync.Mutex
 	own      map[string]any // the caller's settings
 	picked   config.Table   // by /model, over own
-	sessions map[string]*Session
+	sessions recent
 	index    *index.Index
 	indexFor string // the settings that index was opened with
 }
@@ -80,7 +80,7 @@ type Agent struct {
 // New makes an agent. Settings are read anew for each task, and a fault in them fails that task.
 func New(options Options) (*Agent, error) {
 	options.Name = cmp.Or(options.Name, "agentls")
-	a := &Agent{options: options, own: options.Settings, sessions: map[string]*Session{}}
+	a := &Agent{options: options, own: options.Settings}
 	if options.Root == "" {
 		return a, nil
 	}
@@ -141,22 +141,21 @@ func (a *Agent) NewSession() *Session {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	session, _ := newSession(a, strings.ToLower(rand.Text()[:8])) // Such an id is always valid.
-	a.sessions[session.id] = session
+	a.sessions.use(session)
 	return session
 }
 
 // Session gives a session of this project, also one that another process stored.
-func (a *Agent) Session(id string) (*Session, error) {
+func (a *Agent) Session(id string) (session *Session, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.sessions[id] == nil {
-		session, err := a.storedSession(id)
-		if err != nil {
+	if session = a.sessions.get(id); session == nil {
+		if session, err = a.storedSession(id); err != nil {
 			return nil, err
 		}
-		a.sessions[id] = session
 	}
-	return a.sessions[id], nil
+	a.sessions.use(session)
+	return session, nil
 }
 
 func (a *Agent) storedSession(id string) (*Session, error) {
@@ -172,7 +171,7 @@ func (a *Agent) Sessions() []Status {
 	statuses := []Status{}
 	for _, listed := range history.List(a.project.Root) {
 		a.mu.Lock()
-		session := a.sessions[listed.ID]
+		session := a.sessions.get(listed.ID)
 		a.mu.Unlock()
 		var status Status
 		var err error
@@ -193,8 +192,8 @@ func (a *Agent) Sessions() []Status {
 // Delete cancels a session and removes all that is stored of it.
 func (a *Agent) Delete(id string) error {
 	a.mu.Lock()
-	session := a.sessions[id]
-	delete(a.sessions, id)
+	session := a.sessions.get(id)
+	a.sessions.forget(id)
 	a.mu.Unlock()
 	if session != nil {
 		session.Cancel()
@@ -202,6 +201,9 @@ func (a *Agent) Delete(id string) error {
 	log, err := history.At(a.project.Root, id)
 	if err == nil {
 		err = log.Delete()
+	}
+	if session != nil && errors.Is(err, history.ErrUnknown) { // Nothing of it was ever stored.
+		return nil
 	}
 	if err != nil {
 		return err
@@ -216,20 +218,21 @@ func (a *Agent) Trace(id string, w io.Writer) error {
 		return err
 	}
 	count := 0
-	return session.log.Tracer.Replay(func(request string, reply []byte) {
+	return session.log.Tracer.Replay(func(request string, reply []byte) error {
 		count++
-		fmt.Fprintf(w, "--- request %d\n%s\n--- reply %d\n%s\n", count, request, count, reply)
+		_, err := fmt.Fprintf(w, "--- request %d\n%s\n--- reply %d\n%s\n", count, request, count, reply)
+		return err
 	})
 }
 
 // Close cancels every task and frees what the agent holds. Proposals stay stored.
 func (a *Agent) Close() error {
 	a.mu.Lock()
-	sessions := slices.Collect(maps.Values(a.sessions))
+	sessions := a.sessions.all()
 	a.mu.Unlock()
 	var cancelled sync.WaitGroup
 	for _, session := range sessions {
-		cancelled.Go(session.Cancel)
+		cancelled.Go(session.close)
 	}
 	cancelled.Wait()
 	a.remotes.Close()

@@ -17,6 +17,9 @@ func (s *Session) Answer(answer string) error {
 	if s.question == nil {
 		return errors.New("the session has no open question")
 	}
+	if len(answer) > maxPromptSize {
+		return errors.New("the answer is longer than the limit of 1 MiB")
+	}
 	if answer = strings.TrimSpace(answer); s.question.Kind != "question" && answer != "" {
 		if answer = strings.ToLower(answer); !slices.Contains(s.question.Options, answer) {
 			return fmt.Errorf("the answer must be one of: %s", strings.Join(s.question.Options, ", "))

@@ -102,6 +102,10 @@ func (s *Session) enqueue(request Request) (ctx context.Context, err error) {
 		if err := s.claim(); err != nil {
 			return nil, err
 		}
+		if s.log != nil && s.log.Full() {
+			s.unclaim()
+			return nil, fmt.Errorf("the session has reached the limit of %d MiB; review its hunks, and start a new one", history.MaxSize>>20)
+		}
 		ctx, s.cancel = context.WithCancel(context.Background())
 		s.idle = make(chan struct{})
 		s.data.State, s.data.Answer, s.data.Error = Running, "", ""

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -277,4 +278,50 @@ func BenchmarkResuming1000Messages(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
+}
+
+func TestOldSessionsLeaveMemoryAndComeBack(t *testing.T) {
+	m := e2e.NewModel("say One.\nhold")
+	a := scriptedAgent(t, m, nil, nil)
+	old := finished(t, a.NewSession(), Request{Prompt: "first"}).Session
+	held, running := a.NewSession(), a.NewSession().ID()
+	if s, _ := a.Session(running); s.Ask(Request{Prompt: "second"}) != nil {
+		t.Fatal("it did not start")
+	}
+	for range 2 * keptSessions {
+		a.NewSession()
+	}
+	runtime.GC()
+	if inMemory := len(a.sessions.all()); inMemory != keptSessions+2 || a.sessions.get(running) == nil {
+		t.Errorf("%d sessions are in memory", inMemory)
+	}
+	if again, _ := a.Session(held.ID()); again != held {
+		t.Error("a session that its caller holds has a double")
+	}
+	if s, err := a.Session(old); err != nil || s.Status().Answer != "One." {
+		t.Errorf("the old session is lost: %v", err)
+	}
+}
+
+// FuzzSlashCommands checks that a prompt is either a command, which the model never gets, or reaches it unchanged.
+func FuzzSlashCommands(f *testing.F) {
+	for _, seed := range []string{"/help", "/MODE\r\nchat", "/mode\u00a0plan", "/usr/bin is full", "/nonsense", "/", "/model a b c", "a /help"} {
+		f.Add(seed)
+	}
+	a := scriptedAgent(f, e2e.NewModel(""), nil, nil)
+	f.Fuzz(func(t *testing.T, prompt string) {
+		prompt = strings.TrimSpace(prompt)
+		s := a.NewSession()
+		got, err := (&task{session: s, user: &user{Session: s}}).slash(t.Context(), Request{Prompt: prompt})
+		first := append(strings.Fields(prompt), "")[0]
+		name, slashed := strings.CutPrefix(strings.ToLower(first), "/")
+		switch _, known := commands()[name]; {
+		case slashed && known:
+			if got.Prompt != "" || err == nil && s.Status().Answer == "" {
+				t.Errorf("the command was not carried out: %q", got.Prompt)
+			}
+		case got.Prompt != prompt || err != nil && (!slashed || strings.ContainsAny(name, "/.")):
+			t.Errorf("it became %q (%v)", got.Prompt, err)
+		}
+	})
 }

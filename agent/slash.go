@@ -17,7 +17,7 @@ import (
 )
 
 // slashCommand matches a command and its argument, but not a path such as /usr/bin.
-var slashCommand = regexp.MustCompile(`(?s)^/([\pL\pN_-]+)(?:\s+(.*))?$`)
+var slashCommand = regexp.MustCompile(`(?s)^/([\pL\pN_-]+)(?:[\s\v\x85\pZ]+(.*))?$`)
 
 // command is a slash command. It either answers, or turns the request into one for the model.
 type command struct {

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/agentls/agentls/agent/internal/tool"
@@ -126,16 +127,10 @@ func publicSteps(steps []tool.Step) (public []Step) {
 // publicChecks finds out which checks are stale. Writes by other programs take a walk of the tree to find,
 // so they are looked for only once the task has ended.
 func (s *Session) publicChecks(checks []tool.Check, running bool) (public []Check) {
-	var written map[string]time.Time
+	files := sync.OnceValue(func() []workspace.Surveyed { return s.agent.survey.Files(s.stage.Root) })
 	stale := false
 	for _, check := range slices.Backward(checks) {
-		if stale = stale || s.stage.Differs(check.State); !stale && !running && written == nil {
-			written = s.stage.WrittenSince(checks[0].State.Time)
-		}
-		for name, when := range written {
-			_, hashed := check.State.Texts[name]
-			stale = stale || !hashed && when.After(check.State.Time)
-		}
+		stale = stale || s.stage.Differs(check.State) || !running && slices.ContainsFunc(files(), check.State.Misses)
 		public = append(public, Check{check.Command, check.Exit, stale, check.Sandbox, check.Lost})
 	}
 	slices.Reverse(public)

@@ -42,11 +42,16 @@ func (s *Session) claim() error {
 		err = s.load()
 	}
 	if errors.Is(err, history.ErrBusy) || behind && err != nil && !errors.Is(err, history.ErrUnknown) {
-		s.claims--
-		s.log.Release()
+		s.unclaim()
 		return err
 	}
 	return nil
+}
+
+func (s *Session) unclaim() {
+	if s.claims--; s.claims == 0 && s.log != nil {
+		s.log.Release()
+	}
 }
 
 // release saves the session, ends a claim, and announces the status.
@@ -55,12 +60,10 @@ func (s *Session) release() {
 	status := s.Status()
 	status.Diff = ""
 	s.mu.Lock()
-	if s.claims--; s.claims == 0 && s.log != nil {
-		if !status.Active() {
-			s.log.Summarise(status)
-		}
-		s.log.Release()
+	if s.claims == 1 && s.log != nil && !status.Active() && !s.unsaved {
+		s.log.Summarise(status)
 	}
+	s.unclaim()
 	s.mu.Unlock()
 	s.announce()
 }
@@ -83,6 +86,20 @@ func (s *Session) save() {
 	s.unsaved = err != nil
 	s.mu.Unlock()
 	if news {
-		s.notify("The session cannot be saved, so it will not outlast this process: " + err.Error())
+		s.notify("The session cannot be saved, so it may not outlast this process: " + err.Error())
+	}
+}
+
+// loadable reports whether loading the session anew would lose none of its work.
+func (s *Session) loadable() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.log != nil && s.claims == 0 && !s.unsaved
+}
+
+// close ends the running task, and tries once more to store what could not be.
+func (s *Session) close() {
+	if s.Cancel(); !s.loadable() {
+		_ = s.decide(func() error { return nil })
 	}
 }

@@ -35,6 +35,9 @@ func (s *server) applier(p *project) func(agent.Change) error {
 		if s.docs.assumed(p.OnDisk(c.Path)) { // The user may have typed in that buffer, or thrown it away.
 			return fmt.Errorf("%s: save it first, since agentls is not attached to its buffer", c.Path)
 		}
+		if doc, _ := s.docs.open(p.OnDisk(c.Path)); doc.lost {
+			return fmt.Errorf("%s: %w", c.Path, errLost)
+		}
 		if why := s.editorCannot(p, c); why != "" {
 			return s.applyOnDisk(p, c, why)
 		}
@@ -127,6 +130,9 @@ var errDropped = errors.New("the editor did not make the change; accept again")
 // answer "applied" for edits that they drop, so the proof is the buffer, if the editor shows it to us.
 func (s *server) edit(path, before, after string, first ...protocol.DocumentChange) error {
 	doc, open := s.docs.open(path)
+	if doc.lost {
+		return errLost
+	}
 	target := protocol.OptionalVersionedTextDocumentIdentifier{}
 	if target.URI = s.uriFor(path); open {
 		target.Version = &doc.version

@@ -47,6 +47,7 @@ var commands = map[string]command{
 	"agentls.reject":    onSession((*server).reject),
 	"agentls.undo":      onSession((*server).undo),
 	"agentls.sessions":  (*server).sessions,
+	"agentls.delete":    (*server).deleteSession,
 	"agentls.query":     (*server).query,
 	"agentls.complete":  (*server).complete,
 	"agentls.providers": (*server).providers,
@@ -71,15 +72,22 @@ var commands = map[string]command{
 		return session.Proposed(a.Path)
 	}),
 	"agentls.trace": aboutSession(func(p *project, session *agent.Session, _ argument) (any, error) {
-		var trace strings.Builder
+		var trace traceText
 		err := p.agent.Trace(session.ID(), &trace)
 		return trace.String(), err
 	}),
-	"agentls.delete": aboutSession(func(p *project, session *agent.Session, _ argument) (any, error) {
-		return nil, p.agent.Delete(session.ID())
-	}),
 	"agentls.models": aboutProject(func(ctx context.Context, p *project) (any, error) { return p.agent.Models(ctx) }),
 	"agentls.trust":  aboutProject(func(_ context.Context, p *project) (any, error) { return nil, config.Trust(p.Root) }),
+}
+
+// traceText is bounded, since a trace repeats the whole history for each request.
+type traceText struct{ strings.Builder }
+
+func (t *traceText) Write(piece []byte) (int, error) {
+	if t.Len()+len(piece) > 32<<20 {
+		return 0, errors.New("the trace is larger than the limit of 32 MiB; read it with `agentls trace`")
+	}
+	return t.Builder.Write(piece)
 }
 
 // status is a session's status, with the folder that its paths are relative to.

@@ -25,6 +25,8 @@ const (
 	maxMentionLines = 2000
 )
 
+var halfAName = regexp.MustCompile(`^[^/\s]+$`)
+
 func (s *server) complete(ctx context.Context, a argument) (any, error) {
 	p, _, err := s.projectFor(a.URI)
 	if err != nil {
@@ -36,27 +38,31 @@ func (s *server) complete(ctx context.Context, a argument) (any, error) {
 // mentions gives the symbols and then the files whose names hold what is typed, in any letter case.
 func (s *server) mentions(ctx context.Context, p *project, typed string) []mention {
 	found := []mention{}
-	add := func(m mention, limit int) {
-		known := slices.ContainsFunc(found, func(other mention) bool { return other.Text == m.Text })
-		if !known && len(found) < limit && strings.Contains(strings.ToLower(m.Text), strings.ToLower(typed)) {
-			found = append(found, m)
-		}
+	wanted := func(m mention, limit int) bool {
+		return len(found) < limit && strings.Contains(strings.ToLower(m.Text), strings.ToLower(typed)) &&
+			!slices.ContainsFunc(found, func(other mention) bool { return other.Text == m.Text })
 	}
 	hits, _ := p.query(ctx, index.Query{Kind: "search", Target: typed, Limit: maxMentions})
-	if begun := typed[strings.LastIndexByte(typed, '.')+1:]; begun != "" { // A search finds only whole words.
+	if begun := typed[strings.LastIndexByte(typed, '.')+1:]; halfAName.MatchString(begun) { // A search finds only whole words.
 		lines, _ := p.query(ctx, index.Query{Kind: "grep", Target: `(?i)\b` + regexp.QuoteMeta(begun), Limit: maxMentionLines})
 		hits = append(hits, lines...)
 	}
 	for _, hit := range slices.DeleteFunc(hits, func(h index.Hit) bool { return h.Kind == "file" || h.Name == "" }) {
-		add(mention{strings.TrimPrefix(hit.Container+"."+hit.Name, "."), "symbol", hit.Text}, maxMentions/2)
+		if m := (mention{strings.TrimPrefix(hit.Container+"."+hit.Name, "."), "symbol", hit.Text}); wanted(m, maxMentions/2) {
+			found = append(found, m)
+		}
 	}
 	settings, _ := config.Load(p.Root, s.ownSettings())
-	workspace.Walk(p.Root, ".", workspace.NewExclusions(settings.Exclude), func(name string) {
+	excluded := workspace.NewExclusions(settings.Exclude)
+	for _, file := range p.survey.Files(p.Root) {
+		name := file.Name
 		if strings.Contains(name, " ") {
 			name = `"` + name + `"`
 		}
-		add(mention{Text: name, Kind: "file"}, maxMentions)
-	})
+		if m := (mention{Text: name, Kind: "file"}); wanted(m, maxMentions) && !excluded.Match(file.Name, false) {
+			found = append(found, m)
+		}
+	}
 	return found
 }
 

@@ -34,6 +34,7 @@ type conversation struct {
 	project *project
 	session *agent.Session
 	name    string
+	begun   time.Time
 
 	mu         sync.Mutex
 	transcript transcript
@@ -53,7 +54,7 @@ func (s *server) conversationOf(p *project, session *agent.Session) *conversatio
 	if c != nil {
 		return c
 	}
-	c = &conversation{server: s, project: p, session: session, name: session.ID() + ".md"}
+	c = &conversation{server: s, project: p, session: session, name: session.ID() + ".md", begun: time.Now()}
 	if s.editor.emacs { // Stock Emacs has no mode for Markdown, so eglot would not attach.
 		c.name = session.ID() + ".txt"
 	}
@@ -67,16 +68,51 @@ func (s *server) conversationOf(p *project, session *agent.Session) *conversatio
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.conversations[session.ID()] == nil {
+		s.forgetOldConversations()
 		s.conversations[session.ID()] = c
 	}
 	return s.conversations[session.ID()]
 }
 
+// forgetOldConversations keeps only the latest of those that are closed and at rest. The others can be made again
+// from their files. The caller holds mu.
+func (s *server) forgetOldConversations() {
+	const kept = 16
+	var resting []*conversation
+	for _, c := range s.conversations {
+		_, open := s.docs.open(c.path())
+		c.mu.Lock()
+		if !open && !c.writing && !c.last.Active() {
+			resting = append(resting, c)
+		}
+		c.mu.Unlock()
+	}
+	slices.SortFunc(resting, func(a, b *conversation) int { return b.begun.Compare(a.begun) })
+	for _, c := range resting[min(kept, len(resting)):] {
+		delete(s.conversations, c.session.ID())
+	}
+}
+
+// deleteSession removes a session, and stops writing its conversation.
+func (s *server) deleteSession(_ context.Context, a argument) (any, error) {
+	p, _, err := s.session(a.Session)
+	if err == nil {
+		err = p.agent.Delete(a.Session)
+	}
+	if err == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.conversations, a.Session)
+	}
+	return nil, err
+}
+
 func (c *conversation) path() string { return c.project.ownPath(c.name) }
 
-// split gives the text above the divider, and that from the divider on.
+// split gives the text above the divider, and that from the divider on, with line feeds only.
 func split(text string) (head, foot string) {
-	at := strings.LastIndex(text, divider)
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	at := strings.Index(text, divider)
 	if at < 0 {
 		return text, emptyFoot
 	}
@@ -166,12 +202,8 @@ func (c *conversation) write() error {
 		saved, _ := os.ReadFile(c.path())
 		doc.text = workspace.Decode(saved)
 	}
-	head, foot := split(doc.text)
-	if strings.HasPrefix(wanted, head) { // The buffer may be an earlier copy, or have taken an edit late.
-		c.shown = head
-	}
-	same, _ := diff.Shared(c.shown, wanted)
-	after := strings.TrimSuffix(head, c.shown[same:]) + wanted[same:] + foot
+	after, shown := extend(doc.text, c.shown, wanted)
+	c.shown = shown
 	var err error
 	switch {
 	case after == doc.text:
@@ -186,12 +218,36 @@ func (c *conversation) write() error {
 	return err
 }
 
+// extend brings a file that shows one transcript up to another. It also gives the one that the file really had.
+func extend(text, shown, wanted string) (after, had string) {
+	head, foot := split(text)
+	if strings.HasPrefix(wanted, head) { // The buffer may be an earlier copy, or have taken an edit late.
+		shown = head
+	}
+	same, _ := diff.Shared(shown, wanted)
+	for !isBoundary(shown, same) || !isBoundary(wanted, same) {
+		same--
+	}
+	return inEndingsOf(text, strings.TrimSuffix(head, shown[same:])+wanted[same:]+foot), shown
+}
+
+// inEndingsOf gives the next text of a file the line endings that the editor keeps it in.
+func inEndingsOf(text, next string) string {
+	if strings.Contains(text, "\r\n") {
+		return diff.Apply(text, diff.Compute(text, next))
+	}
+	return next
+}
+
 // sendTyped sends what the user typed below the divider: as the answer to the model's question, or as a prompt.
 func (s *server) sendTyped(p *project, session *agent.Session, _ argument) error {
 	c := s.conversationOf(p, session)
 	c.editing.Lock()
 	defer c.editing.Unlock()
 	doc, _ := s.docs.open(c.path())
+	if doc.lost {
+		return fmt.Errorf("%s: %w", c.name, errLost)
+	}
 	head, foot := split(doc.text)
 	_, typed, _ := strings.Cut(foot, divider)
 	if typed = strings.TrimSpace(typed); typed == "" {
@@ -213,7 +269,7 @@ func (s *server) sendTyped(p *project, session *agent.Session, _ argument) error
 	c.mu.Lock()
 	c.place = agent.Request{}
 	c.mu.Unlock()
-	_ = s.edit(c.path(), doc.text, head+emptyFoot) // If the user has typed on, the text stays theirs to clear.
+	_ = s.edit(c.path(), doc.text, inEndingsOf(doc.text, head+emptyFoot)) // If the user has typed on, the text stays theirs to clear.
 	return nil
 }
 

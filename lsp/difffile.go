@@ -20,6 +20,9 @@ var (
 	hunkLabel = regexp.MustCompile(`^@@ [^@]* @@ (h\d+(?: h\d+)*)`)
 )
 
+// loneReturns shows a CR that has no LF. Editors disagree on whether it ends a line, and so on where the cursor is.
+var loneReturns = strings.NewReplacer("\r\n", "\r\n", "\r", "␍")
+
 // review writes the pending hunks to a new diff file and shows it.
 func (s *server) review(p *project, session *agent.Session, _ argument) error {
 	now := session.Status()
@@ -57,7 +60,7 @@ func diffFile(now agent.Status) string {
 			files[len(files)-1] = append(files[len(files)-1], h.ID)
 		}
 	}
-	for line := range strings.Lines(strings.ToValidUTF8(now.Diff, "\uFFFD")) {
+	for line := range strings.Lines(loneReturns.Replace(strings.ToValidUTF8(now.Diff, "\uFFFD"))) {
 		if strings.HasPrefix(line, "diff --git ") && len(files) > 0 {
 			out.WriteString("\n# Hunks of the next file: " + strings.Join(files[0], " ") + "\n")
 			files = files[1:]

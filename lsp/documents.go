@@ -2,13 +2,17 @@ package lsp
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"github.com/agentls/agentls/internal/workspace"
@@ -24,12 +28,25 @@ type document struct {
 	unseen os.FileInfo
 	// removed is set once we have had its file deleted or moved. Helix and Emacs keep such a buffer.
 	removed bool
+	// lost is set once it has been too large to follow. It then has no text, until the editor sends a whole one.
+	lost bool
 }
+
+var errLost = fmt.Errorf("its buffer has passed the limit of %d MiB; reopen it once it is smaller", workspace.MaxFileSize>>20)
+
+func (doc *document) set(text string) {
+	if doc.text, doc.lost = text, false; len(text) > workspace.MaxFileSize {
+		doc.lose()
+	}
+}
+
+func (doc *document) lose() { doc.text, doc.lost = "", true }
 
 // documents are the editor's buffers, by key.
 type documents struct {
 	encoding encoding
 	neovim   bool
+	warn     func(text string)
 
 	mu      sync.Mutex
 	byKey   map[string]document
@@ -63,7 +80,9 @@ type documentID struct {
 
 func (d *documents) didOpen(params struct{ TextDocument documentID }) {
 	opened := params.TextDocument
-	d.put(keyOf(opened.URI), &document{uri: opened.URI, text: strings.TrimPrefix(opened.Text, "\ufeff"), version: opened.Version})
+	doc := document{uri: opened.URI, version: opened.Version}
+	doc.set(strings.TrimPrefix(opened.Text, "\ufeff"))
+	d.put(keyOf(opened.URI), &doc)
 }
 
 func (d *documents) didClose(params struct{ TextDocument documentID }) {
@@ -80,27 +99,47 @@ func (d *documents) holds(key, address string) bool {
 
 type didChangeParams struct {
 	TextDocument   documentID
-	ContentChanges []struct {
-		Range *span
-		Text  string
-	}
+	ContentChanges []textChange
 }
 
 func (d *documents) didChange(params didChangeParams) {
-	key := keyOf(params.TextDocument.URI)
-	if !d.holds(key, params.TextDocument.URI) { // VS Code sends changes after a close.
+	size, whole := 0, false
+	for _, change := range params.ContentChanges {
+		size, whole = size+len(change.Text), whole || change.Range == nil
+	}
+	d.change(params.TextDocument, func(doc *document) {
+		if size > workspace.MaxFileSize || doc.lost && !whole {
+			doc.lose()
+		} else {
+			doc.set(d.encoding.apply(doc.text, params.ContentChanges))
+		}
+	})
+}
+
+func (d *documents) change(id documentID, change func(*document)) {
+	key := keyOf(id.URI)
+	if !d.holds(key, id.URI) { // VS Code sends changes after a close.
 		return
 	}
 	doc, _ := d.open(key)
-	for _, change := range params.ContentChanges {
-		start, end := 0, len(doc.text)
-		if change.Range != nil {
-			start, end = d.encoding.offsets(doc.text, *change.Range)
-		}
-		doc.text = doc.text[:start] + change.Text + doc.text[end:]
+	followed := !doc.lost
+	if change(&doc); followed && doc.lost {
+		d.warn(fmt.Sprintf("%s: %v", filepath.Base(key), errLost))
 	}
-	doc.version = params.TextDocument.Version
+	doc.version = id.Version
 	d.put(key, &doc)
+}
+
+// missed loses the document whose text was in a notification that was too large.
+func (d *documents) missed(method string, raw []byte) {
+	var params struct{ TextDocument documentID }
+	_ = json.Unmarshal(raw, &params)
+	switch id := params.TextDocument; method {
+	case protocol.MethodTextDocumentDidOpen:
+		d.put(keyOf(id.URI), &document{uri: id.URI, version: id.Version, lost: true})
+	case protocol.MethodTextDocumentDidChange:
+		d.change(id, (*document).lose)
+	}
 }
 
 // put sets a document, or forgets it if doc is nil.
@@ -173,7 +212,7 @@ func (d *documents) under(root string) map[string]string {
 				continue
 			}
 		}
-		if name, ok := relative(root, path); ok && !strings.HasPrefix(name, workspace.OwnFolder+"/") && (!doc.removed || exists(path)) {
+		if name, ok := relative(root, path); ok && !doc.lost && !strings.HasPrefix(name, workspace.OwnFolder+"/") && (!doc.removed || exists(path)) {
 			texts[name] = d.content(path, doc)
 		}
 	}

@@ -2,7 +2,9 @@ package lsp
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -43,7 +45,23 @@ func (p *project) writeOwn(name, text string) error {
 		return err
 	}
 	defer own.Close()
-	return errors.Join(own.WriteFile(".gitignore", []byte("*\n"), 0o600), own.WriteFile(name, []byte(text), 0o600))
+	if err := replace(own, ".gitignore", "*\n"); err != nil {
+		return err
+	}
+	return replace(own, name, text)
+}
+
+// replace writes a file whole or not at all, so that a full disk loses nothing that the user typed in it.
+func replace(dir *os.Root, name, text string) error {
+	if old, err := dir.ReadFile(name); err == nil && string(old) == text {
+		return nil
+	}
+	draft := name + "." + rand.Text()
+	defer dir.Remove(draft)
+	if err := dir.WriteFile(draft, []byte(text), 0o600); err != nil {
+		return fmt.Errorf("%s/%s cannot be written: %w", workspace.OwnFolder, name, errors.Unwrap(err))
+	}
+	return dir.Rename(draft, name)
 }
 
 // reveal has the editor show one of our files with the cursor on a line, counted from 0.

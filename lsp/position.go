@@ -45,18 +45,12 @@ func (e encoding) width(r rune) int {
 
 // nextLine gives the offset at which a text's second line starts, or -1. LSP ends lines at LF, CRLF or CR.
 func nextLine(text string) int {
-	end := strings.IndexByte(text, '\n')
-	line := text
-	if end >= 0 {
-		line = strings.TrimSuffix(text[:end], "\r")
+	for i := range len(text) {
+		if text[i] == '\n' || text[i] == '\r' && !strings.HasPrefix(text[i+1:], "\n") {
+			return i + 1
+		}
 	}
-	if cr := strings.IndexByte(line, '\r'); cr >= 0 {
-		end = cr
-	}
-	if end < 0 {
-		return -1
-	}
-	return end + 1
+	return -1
 }
 
 // offset gives the byte offset of a point, or of the nearest place that the text has.
@@ -81,6 +75,45 @@ func (e encoding) offset(text string, at point) int {
 func (e encoding) offsets(text string, of span) (start, end int) {
 	start, end = e.offset(text, of.Start), e.offset(text, of.End)
 	return min(start, end), max(start, end)
+}
+
+// textChange replaces a range, or without one the whole text.
+type textChange struct {
+	Range *span
+	Text  string
+}
+
+// apply makes changes in order. It works on lines, so that the thousands of a "replace all" do not each cost the whole text.
+func (e encoding) apply(text string, changes []textChange) string {
+	lines := splitLines(text)
+	for _, change := range changes {
+		if change.Range == nil {
+			lines = splitLines(change.Text)
+			continue
+		}
+		// The line above is taken along, since its CR may come to meet an LF.
+		at, last := *change.Range, len(lines)-1
+		from := min(max(min(at.Start.Line, at.End.Line), 1)-1, last)
+		to := min(max(at.Start.Line, at.End.Line, 0), last)
+		at.Start.Line, at.End.Line = max(at.Start.Line, 0)-from, max(at.End.Line, 0)-from
+		old := strings.Join(lines[from:to+1], "")
+		start, end := e.offsets(old, at)
+		new := splitLines(old[:start] + change.Text + old[end:])
+		if to < last {
+			new = new[:len(new)-1]
+		}
+		lines = slices.Replace(lines, from, to+1, new...)
+	}
+	return strings.Join(lines, "")
+}
+
+// splitLines gives a text's lines with their endings. The last has none, and may be empty.
+func splitLines(text string) []string {
+	lines := make([]string, 0, strings.Count(text, "\n")+2)
+	for next := nextLine(text); next >= 0; next = nextLine(text) {
+		lines, text = append(lines, text[:next]), text[next:]
+	}
+	return append(lines, text)
 }
 
 // advance gives the position that lies just after text, if text starts at from.

@@ -22,6 +22,7 @@ type project struct {
 	spelled      string // the root as the editor names it
 	implicit     bool   // the editor named no folder, so it was taken from a file
 	trustOffered atomic.Bool
+	survey       workspace.Survey
 }
 
 type folder struct{ URI string }

@@ -51,8 +51,10 @@ const closePatience = 3 * time.Second
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	s := &server{options: options, ctx: ctx, conn: transport.New(in, out, stop), conversations: map[string]*conversation{}}
+	s := &server{options: options, ctx: ctx, conversations: map[string]*conversation{}}
+	s.conn = transport.New(in, out, transport.Hooks{Ended: stop, Missed: s.docs.missed})
 	s.docs.byKey = map[string]document{}
+	s.docs.warn = func(text string) { go s.say(protocol.MessageTypeWarning, text) }
 	s.client, s.events.filled = protocol.ClientDispatcher(s.conn), make(chan struct{}, 1)
 	handlers := s.handlers()
 	handlers[protocol.MethodExit] = func(context.Context, []byte) (any, error) { stop(nil); return nil, nil }

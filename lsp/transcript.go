@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,9 @@ type transcript struct {
 
 const maxShownOutput = 20_000
 
+// quotedDivider stands for the divider in a transcript, so that no text there can pass for what the user typed.
+var quotedDivider = strings.ReplaceAll(divider, "=", "-")
+
 func (t *transcript) paragraph(text string) {
 	t.kind = ""
 	t.text = strings.TrimRight(t.text, " \n") + "\n\n" + strings.TrimRight(display.Text(text), "\n")
@@ -35,6 +39,17 @@ func (t *transcript) block(kind, opening, text string) {
 		t.text += opening
 	}
 	t.text += display.Text(text)
+}
+
+var figures = regexp.MustCompile(`[\d.]+`)
+
+// notice lists a line. One that differs from the last only in its figures, as a download's progress does, replaces it.
+func (t *transcript) notice(line string) {
+	last := max(0, strings.LastIndexByte(t.text, '\n'))
+	if t.kind == "list" && figures.ReplaceAllString(t.text[last:], "") == figures.ReplaceAllString(line, "") {
+		t.text = t.text[:last]
+	}
+	t.block("list", "\n", line)
 }
 
 func (t *transcript) add(e agent.Event) {
@@ -54,7 +69,7 @@ func (t *transcript) add(e agent.Event) {
 		t.block("list", "\n", "\n- "+e.Text)
 	case "notice":
 		t.outputLeft = maxShownOutput
-		t.block("list", "\n", "\n- ("+display.Line(e.Text)+")")
+		t.notice("\n- (" + display.Line(e.Text) + ")")
 	case "result":
 		if e.Failed {
 			t.block("list", "\n", "\n  "+e.Text)
@@ -68,6 +83,7 @@ func (t *transcript) add(e agent.Event) {
 		t.report(t.status, *e.Status)
 		t.status = *e.Status
 	}
+	t.text = strings.ReplaceAll(t.text, divider, quotedDivider)
 }
 
 // report writes what is new in a status.

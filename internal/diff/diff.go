@@ -36,6 +36,14 @@ func (e Edit) Touches(other Edit) bool { return e.Start <= other.End && other.St
 // Lines splits a text after each line feed.
 func Lines(text string) []string { return slices.Collect(strings.Lines(text)) }
 
+// LineCount is the length of Lines.
+func LineCount(text string) int {
+	if text == "" {
+		return 0
+	}
+	return 1 + strings.Count(text[:len(text)-1], "\n")
+}
+
 // Same reports whether two texts are equal but for their line endings.
 func Same(a, b string) bool { return a == b || slices.EqualFunc(Lines(a), Lines(b), sameLine) }
 
@@ -77,7 +85,7 @@ func Compute(before, after string) []Edit {
 	symbols, lines := alphabet{}, Lines(after)
 	parts := diffmatchpatch.New().DiffMainRunes(symbols.spell(Lines(before)), symbols.spell(lines), false)
 	if len(symbols) > maxSymbols {
-		return []Edit{{0, len(Lines(before)), lines}}
+		return []Edit{{0, LineCount(before), lines}}
 	}
 	var edits []Edit
 	old := 0

@@ -56,19 +56,22 @@ func TestGitAppliesWhatWePrint(t *testing.T) {
 		if got := Apply(before, edits); got != after {
 			t.Fatalf("Apply(%q) = %q, want %q", before, got, after)
 		}
-		if len(edits) == 0 {
-			continue
+		if len(edits) > 0 {
+			gitApplies(t, dir, name, before, edits)
 		}
-		write(t, filepath.Join(dir, name), before)
-		patch := File{From: name, To: name, Text: before, Edits: edits}.Unified()
-		git := exec.Command("git", "apply")
-		git.Dir, git.Stdin = dir, strings.NewReader(patch)
-		if out, err := git.CombinedOutput(); err != nil {
-			t.Fatalf("%s\n%q\n%s", out, before, patch)
-		}
-		if got, _ := os.ReadFile(filepath.Join(dir, name)); string(got) != after {
-			t.Fatalf("git made %q, want %q\n%s", got, after, patch)
-		}
+	}
+}
+
+func gitApplies(t *testing.T, dir, name, before string, edits []Edit) {
+	write(t, filepath.Join(dir, name), before)
+	patch := File{From: name, To: name, Text: before, Edits: edits}.Unified()
+	git := exec.Command("git", "apply")
+	git.Dir, git.Stdin = dir, strings.NewReader(patch)
+	if out, err := git.CombinedOutput(); err != nil {
+		t.Fatalf("%s\n%q\n%q", out, before, patch)
+	}
+	if got, _ := os.ReadFile(filepath.Join(dir, name)); string(got) != Apply(before, edits) {
+		t.Fatalf("git made %q, want %q\n%q", got, Apply(before, edits), patch)
 	}
 }
 
@@ -115,4 +118,33 @@ func TestMerge(t *testing.T) {
 			t.Errorf("%s: got %q, %v", c.name, got, clean)
 		}
 	}
+}
+
+// FuzzMerge checks that a side that changed nothing gives way, and that a merge keeps each line that only theirs has.
+func FuzzMerge(f *testing.F) {
+	f.Add("a\nb\nc\n", "x\nb\nc\n", "a\r\nb\r\ny")
+	f.Fuzz(func(t *testing.T, base, ours, theirs string) {
+		if merged, clean := Merge(base, ours, base); !clean || !Same(merged, ours) {
+			t.Errorf("with only ours: %q, %v", merged, clean)
+		}
+		if merged, clean := Merge(base, theirs, theirs); !clean || merged != theirs {
+			t.Errorf("with the same on both sides: %q, %v", merged, clean)
+		}
+		merged, _ := Merge(base, ours, theirs)
+		for _, line := range Lines(theirs) {
+			if !slices.ContainsFunc(Lines(base), func(old string) bool { return sameLine(old, line) }) && !slices.Contains(Lines(merged), line) {
+				t.Errorf("%q lacks their line %q", merged, line)
+			}
+		}
+	})
+}
+
+// FuzzUnified has git apply what is printed.
+func FuzzUnified(f *testing.F) {
+	f.Add("-- a\r\n\\ b\n@@", "++ a\n\\ b\n\n")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		if edits := Compute(before, after); edits != nil {
+			gitApplies(t, t.TempDir(), "f", before, edits)
+		}
+	})
 }

@@ -9,10 +9,10 @@ import (
 	"slices"
 )
 
-// Build compiles agentls into dir, with the race detector if the running test has it.
-func Build(dir string) (string, error) {
+// Build compiles agentls into dir with go's flags, and with the race detector if the running test has it.
+func Build(dir string, flags ...string) (string, error) {
 	binary := filepath.Join(dir, "agentls")
-	args := []string{"build", "-o", binary}
+	args := append([]string{"build", "-o", binary}, flags...)
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}

@@ -16,6 +16,9 @@ import (
 // Patience bounds every wait. It is only ever used up by a test that fails.
 const Patience = time.Minute
 
+// ErrNoReply means that a request outlasted Patience.
+var ErrNoReply = errors.New("no reply")
+
 // Client speaks JSON-RPC to a language server that it starts. It shares no code with agentls.
 type Client struct {
 	Process *exec.Cmd
@@ -106,10 +109,10 @@ func (c *Client) Call(method string, params any) (json.RawMessage, error) {
 	return c.await(strconv.Itoa(id))
 }
 
-// Malformed sends any bytes as a message, and gives the error that the server answers with.
-func (c *Client) Malformed(body string) error {
+// Malformed sends any bytes as a message, and gives the error that the server answers with under an id, in JSON.
+func (c *Client) Malformed(body, id string) error {
 	c.frame([]byte(body))
-	_, err := c.await("null")
+	_, err := c.await(id)
 	return err
 }
 
@@ -125,7 +128,7 @@ func (c *Client) await(id string) (json.RawMessage, error) {
 	case <-c.ended:
 		return nil, errors.New("the server ended")
 	case <-time.After(Patience):
-		return nil, errors.New("no reply")
+		return nil, ErrNoReply
 	}
 }
 

@@ -150,6 +150,13 @@ func (e *Editor) load(path string, attach bool) *buffer {
 	return b
 }
 
+// Discard closes a file's buffer without saving it.
+func (e *Editor) Discard(path string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.unload(e.URI(path))
+}
+
 // Type replaces a range as a user would, and does not save.
 func (e *Editor) Type(path string, at Range, text string) {
 	e.mu.Lock()

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -30,6 +31,7 @@ type Model struct {
 	// Reply, if set, gives the line for each request in place of a script.
 	Reply func(Request) string
 
+	down     atomic.Bool
 	mu       sync.Mutex
 	script   []string
 	next     int
@@ -74,7 +76,12 @@ func NewModel(script string) *Model {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/chat/completions", m.serve)
 	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"data": [{"id": "scripted"}]}`) })
-	m.Server = httptest.NewServer(mux)
+	m.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if m.down.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		mux.ServeHTTP(w, r)
+	}))
 	return m
 }
 
@@ -95,6 +102,12 @@ func (m *Model) Faults() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.faults)
+}
+
+// SetDown has the model cut every connection, as a server that has died does, or come back. It keeps its port.
+func (m *Model) SetDown(down bool) {
+	m.down.Store(down)
+	m.CloseClientConnections()
 }
 
 // Release lets a held reply go on.

@@ -96,6 +96,8 @@ var steps = map[string]func(w *world, args []string) (string, error){
 		return fmt.Sprintln(len(w.model.Requests())), err
 	},
 	"release": func(w *world, _ []string) (string, error) { w.model.Release(); return "", nil },
+	// down on|off: the model's server dies, or returns.
+	"down": func(w *world, args []string) (string, error) { w.model.SetDown(args[0] == "on"); return "", nil },
 	// sent [N]: prints the last or the Nth request: the model, its tools, and each message after its role.
 	"sent": func(w *world, args []string) (string, error) {
 		requests := w.model.Requests()
@@ -136,6 +138,11 @@ var steps = map[string]func(w *world, args []string) (string, error){
 		w.editor = editor
 		return "", err
 	},
+	"quit": func(w *world, _ []string) (string, error) {
+		w.editor.input.Close()
+		<-w.editor.ended
+		return "", nil
+	},
 	"crash": func(w *world, _ []string) (string, error) {
 		err := w.editor.Process.Process.Kill()
 		<-w.editor.ended
@@ -154,8 +161,15 @@ var steps = map[string]func(w *world, args []string) (string, error){
 		_, _ = w.editor.Call("shutdown/none", nil) // Its reply shows that the server has the change.
 		return "", nil
 	},
-	"save": func(w *world, _ []string) (string, error) { return "", w.editor.SaveAll() },
-	"drop": func(w *world, args []string) (string, error) { w.editor.DropEdits(args[0] == "on"); return "", nil },
+	// paste PATH RANGE N: types N bytes at once.
+	"paste": func(w *world, args []string) (string, error) {
+		size, err := strconv.Atoi(args[2])
+		w.editor.Type(args[0], parseRange(args[1]), strings.Repeat("x", size))
+		return "", err
+	},
+	"discard": func(w *world, args []string) (string, error) { w.editor.Discard(args[0]); return "", nil },
+	"save":    func(w *world, _ []string) (string, error) { return "", w.editor.SaveAll() },
+	"drop":    func(w *world, args []string) (string, error) { w.editor.DropEdits(args[0] == "on"); return "", nil },
 	// do COMMAND [JSON]: runs agentls.COMMAND on the latest session, or on none if JSON has "session":"".
 	"do": func(w *world, args []string) (string, error) {
 		argument := object{"session": w.session}
@@ -201,7 +215,7 @@ var steps = map[string]func(w *world, args []string) (string, error){
 		w.editor.Notify(args[0], json.RawMessage(strings.ReplaceAll(args[1], "URI:", w.editor.URI(".")+"/")))
 		return "", nil
 	},
-	"malformed": func(w *world, args []string) (string, error) { return "", w.editor.Malformed(args[0]) },
+	"malformed": func(w *world, args []string) (string, error) { return "", w.editor.Malformed(args[0], "null") },
 	// keep VARIABLE REGEXP: sets a variable to the first group of a match in the last output.
 	"keep": func(w *world, args []string) (string, error) {
 		w.ts.Setenv(args[0], regexp.MustCompile(args[1]).FindStringSubmatch(w.ts.ReadFile("stdout"))[1])

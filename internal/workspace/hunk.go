@@ -54,6 +54,14 @@ func (h *Hunk) Texts() (old, new string) {
 }
 
 func afterLines(text string, count int) string {
+	const stride = 4096 // Counting line feeds is many times faster than finding each.
+	for ; len(text) > stride; text = text[stride:] {
+		passed := strings.Count(text[:stride], "\n")
+		if passed >= count {
+			break
+		}
+		count -= passed
+	}
 	for range count {
 		_, text, _ = strings.Cut(text, "\n")
 	}
@@ -67,7 +75,7 @@ func (h *Hunk) invert(text string, start int) {
 	h.Base, h.Line = text, start+1
 	switch h.Kind {
 	case Create:
-		h.Kind, h.Edit.End = Delete, len(diff.Lines(text))
+		h.Kind, h.Edit.End = Delete, diff.LineCount(text)
 	case Delete:
 		h.Kind = Create
 	case Move:
@@ -104,11 +112,11 @@ func (h *Hunk) rebase(user func(name string) *userFile) (diff.Edit, diff.Fit) {
 		// An editor creates the file first, and may then drop its text. Neovim reports no text as "\n".
 		made = file.exists && !file.unread && sameButFinalNewline(file.text, strings.Join(edit.New, ""))
 		clean = !file.unread && strings.Trim(file.text, "\r\n") == ""
-		edit.End = len(diff.Lines(file.text))
+		edit.End = diff.LineCount(file.text)
 	case Delete:
 		same := diff.Same(file.text, h.Base) || h.State == Accepted && sameButFinalNewline(file.text, h.Base)
 		clean, made = !file.unread && same, !file.exists
-		edit.End = len(diff.Lines(file.text))
+		edit.End = diff.LineCount(file.text)
 	default:
 		base := h.Base
 		if h.State == Accepted && base != "" && !strings.HasSuffix(base, "\n") && strings.HasSuffix(file.text, "\n") {

@@ -11,13 +11,13 @@ import (
 	"github.com/agentls/agentls/internal/diff"
 )
 
-// propose runs a change of the hunks on a fresh view.
-func (s *Stage) propose(change func(*view) error) error {
+// propose runs a change of the hunks on a fresh view, of the named files or else of all.
+func (s *Stage) propose(change func(*view) error, names ...string) error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return change(s.look())
+	return change(s.look(names...))
 }
 
 // Update stages a new text for a file, made by rewrite from the staged one. The two steps are one,
@@ -33,7 +33,7 @@ func (s *Stage) Update(name string, rewrite func(text string, exists bool) (stri
 			return err
 		}
 		return v.write(name, text)
-	})
+	}, name)
 }
 
 // Revise gives a pending hunk other new lines.
@@ -47,6 +47,9 @@ func (s *Stage) Revise(id, text string) error {
 			return fmt.Errorf("%s is not a pending change of text", id)
 		}
 		revised := *chosen[0]
+		if len(text) > MaxFileSize {
+			return tooLarge(revised.Path)
+		}
 		if text != "" && !strings.HasSuffix(text, "\n") && afterLines(revised.Base, revised.Edit.End) != "" {
 			text += "\n"
 		}
@@ -63,7 +66,7 @@ func (s *Stage) Revise(id, text string) error {
 
 // Delete stages the removal of a file.
 func (s *Stage) Delete(name string) error {
-	return s.propose(func(v *view) error { return v.delete(name) })
+	return s.propose(func(v *view) error { return v.delete(name) }, name)
 }
 
 // Move stages a new name for a file. What the user types in it meanwhile moves along.
@@ -116,7 +119,7 @@ func (v *view) write(name, text string) error {
 		return v.look().write(name, text)
 	}
 	file := v.user(source)
-	kind, edits := Edit, diff.Compute(file.text, text)
+	kind, edits := Edit, editsBetween(file.text, text)
 	var mode fs.FileMode
 	var bom []byte
 	if !file.exists {
@@ -133,8 +136,9 @@ func (v *view) write(name, text string) error {
 		case h.State == Pending:
 			return !slices.ContainsFunc(edits, h.Edit.Equal)
 		}
+		reach := v.reach(h)
 		return slices.ContainsFunc(edits, func(e diff.Edit) bool {
-			return !slices.ContainsFunc(editsOf(v.pending[source]), e.Equal) && e.Touches(v.reach(h))
+			return e.Touches(reach) && !slices.ContainsFunc(editsOf(v.pending[source]), e.Equal)
 		})
 	})
 	for _, edit := range edits {
@@ -143,6 +147,18 @@ func (v *view) write(name, text string) error {
 		}
 	}
 	return nil
+}
+
+// maxHunks is the most that a file's change is split into. Nobody picks among more, and each costs time at every look.
+const maxHunks = 1000
+
+func editsBetween(before, after string) []diff.Edit {
+	edits := diff.Compute(before, after)
+	if len(edits) <= maxHunks {
+		return edits
+	}
+	start, end, lines := edits[0].Start, edits[len(edits)-1].End, diff.Lines(after)
+	return []diff.Edit{{Start: start, End: end, New: lines[start : end+len(lines)-diff.LineCount(before)]}}
 }
 
 // reach gives the lines of the user's present text that a conflicting hunk is about.
@@ -172,7 +188,7 @@ func (v *view) delete(name string) error {
 	v.drop(func(h *Hunk) bool { return h.Path == source })
 	if info, err := os.Lstat(v.OnDisk(source)); err == nil {
 		text := v.user(source).text
-		v.add(&Hunk{Kind: Delete, Path: source, Base: text, Edit: diff.Edit{End: len(diff.Lines(text))}, Mode: info.Mode().Perm()})
+		v.add(&Hunk{Kind: Delete, Path: source, Base: text, Edit: diff.Edit{End: diff.LineCount(text)}, Mode: info.Mode().Perm()})
 	}
 	return nil
 }
@@ -196,7 +212,7 @@ func (v *view) setDress(name string, mode fs.FileMode, bom []byte) {
 
 // EncodeLike gives a file that the stage creates the BOM and the encoding of raw.
 func (s *Stage) EncodeLike(name string, raw []byte) {
-	_ = s.propose(func(v *view) error { v.setDress(name, 0, Encode("", raw)); return nil })
+	_ = s.propose(func(v *view) error { v.setDress(name, 0, Encode("", raw)); return nil }, name)
 }
 
 func (v *view) writable(name string) error {
@@ -204,7 +220,7 @@ func (v *view) writable(name string) error {
 		return fmt.Errorf("%s is not part of the project's source and cannot be changed", name)
 	}
 	for _, other := range v.staged() {
-		if strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/") {
+		if nested(name, other) {
 			return fmt.Errorf("%s and %s cannot both be files", name, other)
 		}
 	}

@@ -105,7 +105,7 @@ func (s *Stage) carryOut(hunks []*Hunk, goal string, apply func(Change) error) e
 // attempt plans one step on the latest text, and makes it.
 func (s *Stage) attempt(group []*Hunk, goal string, apply func(Change) error) error {
 	s.mu.Lock()
-	next, leftOut := s.look().plan(group, goal)
+	next, leftOut := s.look(group[0].Path).plan(group, goal)
 	s.mu.Unlock()
 	if len(next.hunks) == 0 {
 		return leftOut

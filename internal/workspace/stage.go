@@ -33,17 +33,24 @@ func NewStage(project Project) *Stage { return &Stage{Project: project, known: m
 // view is the stage at one moment: every undecided hunk has been rebased on the user's text.
 type view struct {
 	*Stage
+	Project // with the buffers of that moment
 	files   map[string]*userFile
 	pending map[string][]*Hunk // by path and in order, without moves
 	moves   map[string]*Hunk   // pending, by the old path
 }
 
-// look takes a view. The caller holds mu.
-func (s *Stage) look() *view {
-	v := &view{s, map[string]*userFile{}, map[string][]*Hunk{}, map[string]*Hunk{}}
+// look takes a view. Given names, it holds only what bears on those files, and reads no others. The caller holds mu.
+func (s *Stage) look(names ...string) *view {
+	v := &view{s, Project{s.Root, sync.OnceValue(s.buffers)}, map[string]*userFile{}, map[string][]*Hunk{}, map[string]*Hunk{}}
+	for _, h := range s.hunks {
+		if names != nil && h.Kind == Move && h.Undecided() {
+			names = append(names, h.Path, h.To)
+		}
+	}
 	// Of two hunks that come to overlap, the newer one stands: the model made it in view of the user's text.
 	for _, h := range slices.Backward(s.hunks) {
-		if h.Undecided() {
+		bears := func(name string) bool { return name == h.Path || nested(name, h.Path) }
+		if h.Undecided() && (names == nil || slices.ContainsFunc(names, bears)) {
 			v.place(h)
 		}
 	}
@@ -51,6 +58,14 @@ func (s *Stage) look() *view {
 		slices.SortFunc(hunks, byStart)
 	}
 	return v
+}
+
+// nested reports whether one of two paths lies under the other.
+func nested(a, b string) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	return len(a) < len(b) && b[len(a)] == '/' && b[:len(a)] == a
 }
 
 func byStart(a, b *Hunk) int { return a.Edit.Start - b.Edit.Start }
@@ -146,7 +161,7 @@ func editsOf(hunks []*Hunk) []diff.Edit {
 func (s *Stage) Read(name string) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.look().read(name)
+	return s.look(name).read(name)
 }
 
 // Overlay gives the text of every file that is staged or open, by path. Nil stands for a deleted file.
@@ -154,10 +169,10 @@ func (s *Stage) Overlay() map[string][]byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	overlay := map[string][]byte{}
-	for name, text := range s.buffers() {
+	v := s.look()
+	for name, text := range v.buffers() {
 		overlay[name] = []byte(text)
 	}
-	v := s.look()
 	for _, name := range v.staged() {
 		overlay[name] = nil
 		if text, err := v.read(name); err == nil {
@@ -193,7 +208,7 @@ func (s *Stage) Restore(hunks []Hunk, lastID int) error {
 	defer s.mu.Unlock()
 	s.hunks, s.lastID, s.known = nil, lastID, map[string]string{}
 	for _, h := range hunks {
-		if e := h.Edit; e.Start < 0 || e.End < e.Start || e.End > len(diff.Lines(h.Base)) {
+		if e := h.Edit; e.Start < 0 || e.End < e.Start || e.End > diff.LineCount(h.Base) {
 			return fmt.Errorf("hunk %s lies outside its text", h.ID)
 		}
 		s.hunks = append(s.hunks, &h)

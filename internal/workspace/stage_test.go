@@ -278,3 +278,46 @@ func BenchmarkRebase(b *testing.B) {
 		}
 	})
 }
+
+func TestTooManyHunksBecomeOne(t *testing.T) {
+	for changed, hunks := range map[int]int{maxHunks: maxHunks, maxHunks + 1: 1} {
+		before := numberedLines(11 * maxHunks)
+		stage, after := newStage(t, map[string]string{"f": before}), strings.Replace(before, "5\n", "five\nmore\n", changed)
+		must(t, set(stage, "f", after))
+		got := stage.Hunks()
+		if old, _ := got[len(got)-1].Texts(); len(got) != hunks || !strings.HasSuffix(old, fmt.Sprintf("line %d\n", changed*10-5)) {
+			t.Errorf("%d changes are %d hunks", changed, len(got))
+		}
+		if must(t, stage.Accept(nil, stage.Save)); disk(stage)["f"] != after {
+			t.Errorf("%d changes were not made as staged", changed)
+		}
+	}
+}
+
+func TestAChangeReadsOnlyItsOwnFile(t *testing.T) {
+	stage := newStage(t, map[string]string{"a": "1\n"})
+	must(t, errors.Join(set(stage, "a", "2\n"), set(stage, "dir/b", "2\n")))
+	if files := stage.look("a").files; len(files) != 1 {
+		t.Errorf("it read %v", files)
+	}
+	if set(stage, "dir", "x") == nil || set(stage, "dir/b/c", "x") == nil {
+		t.Error("a staged file and a folder share a name")
+	}
+}
+
+// FuzzEncodings adds a line to any bytes. Either the file is refused and stays as it is, or it keeps every old byte.
+func FuzzEncodings(f *testing.F) {
+	for _, seed := range []string{"", "caf\xe9\r\n", "\ufeffa\xff", "\xff\xfea\x00", "\xfe\xff\xd8\x00", "\xff\xfe\xff\xfe", "\ufeff\ufeff"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, raw string) {
+		stage, text := newStage(t, map[string]string{"f": raw}), Decode([]byte(raw))
+		err := stage.Save(Change{Kind: Edit, Path: "f", Before: text, After: text + "\né"})
+		switch now := disk(stage)["f"]; {
+		case err != nil && (now != raw || !strings.HasPrefix(raw, "\xff\xfe") && !strings.HasPrefix(raw, "\xfe\xff")):
+			t.Errorf("%v, and it is now %q", err, now)
+		case err == nil && (!strings.HasPrefix(now, raw) || Decode([]byte(now)) != text+"\né"):
+			t.Errorf("it is now %q", now)
+		}
+	})
+}

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"hash/fnv"
-	"os"
 	"strings"
 	"time"
 
@@ -66,15 +65,11 @@ func (s *Stage) Differs(state State) bool {
 	return false
 }
 
-// WrittenSince gives the time of the last write to each file that was written after a time. It walks the tree.
-func (p Project) WrittenSince(since time.Time) map[string]time.Time {
-	written := map[string]time.Time{}
-	Walk(p.Root, ".", NewExclusions(nil), func(name string) {
-		if info, err := os.Lstat(p.OnDisk(name)); err == nil && info.ModTime().After(since) && info.ModTime().Before(time.Now()) {
-			written[name] = info.ModTime()
-		}
-	})
-	return written
+// Misses reports whether a file was written after the state, which holds no hash to judge it by.
+// A time in the future tells nothing.
+func (s State) Misses(file Surveyed) bool {
+	_, hashed := s.Texts[file.Name]
+	return !hashed && file.Written.After(s.Time) && file.Written.Before(time.Now())
 }
 
 // Raw gives an overlay as the bytes that saving would write, and the old name of each moved file by its new one.

@@ -74,7 +74,8 @@ func (l *Log) Load() (Session, error) {
 }
 
 func parse(data []byte) (Session, error) {
-	session, texts := Session{Head: Head{Told: map[string]string{}}, Seen: map[string]string{}}, map[string]string{}
+	session := Session{Head: Head{Told: map[string]string{}}, Seen: map[string]string{}}
+	texts := knownTexts{map[string]string{}, map[string]string{}, map[string]string{}}
 	first, data, _ := bytes.Cut(data, []byte("\n"))
 	var head header
 	if err := json.Unmarshal(first, &head); err != nil || head.Format < 1 {
@@ -119,6 +120,12 @@ func (l *Log) Behind() bool {
 	return err == nil && info.Size() > l.size
 }
 
+// MaxSize is the size of a log from which its session takes no more prompts, since a log is read whole.
+const MaxSize = 256 << 20
+
+// Full reports whether the log has reached MaxSize.
+func (l *Log) Full() bool { return l.size >= MaxSize }
+
 // Release ends a Claim.
 func (l *Log) Release() { _ = l.lock.Unlock() }
 
@@ -157,6 +164,9 @@ func appendAt(path string, offset int64, data []byte) error {
 	}
 	if err = file.Truncate(offset); err == nil {
 		_, err = file.WriteAt(data, offset)
+	}
+	if err != nil { // What a full disk let through would pass for the work of another process.
+		_ = file.Truncate(offset)
 	}
 	return errors.Join(err, file.Close())
 }

@@ -1,12 +1,15 @@
 package history
 
 import (
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -147,7 +150,7 @@ func TestFilesGrowLinearly(t *testing.T) {
 			tracer.Record("", []byte(`{"messages":[`+request+`],"tools":[]}`), []byte(words))
 		}
 		last := ""
-		must(t, log.Tracer.Replay(func(request string, _ []byte) { last = request }))
+		must(t, log.Tracer.Replay(func(request string, _ []byte) error { last = request; return nil }))
 		if last != `{"messages":[`+request+`],"tools":[]}` {
 			t.Fatal("the trace is not what was sent")
 		}
@@ -157,4 +160,60 @@ func TestFilesGrowLinearly(t *testing.T) {
 	if short, long := sizeAfter(20), sizeAfter(200); long > 10*short {
 		t.Errorf("ten times the steps take %d bytes against %d", long, short)
 	}
+}
+
+func TestTypingUnderAHunkStoresOnlyWhatWasTyped(t *testing.T) {
+	log, file := claimed(t), strings.Repeat("a line of the file\n", 2000)
+	session := Session{Head: Head{Told: map[string]string{}}, Seen: map[string]string{}}
+	for range 50 {
+		file += "x"
+		session.Hunks = []workspace.Hunk{{ID: "h1", Path: "f", Base: file}}
+		must(t, log.Save(session))
+	}
+	if expect(t, log, session); log.size > 2*int64(len(file)) {
+		t.Errorf("the log has %d bytes for a file of %d", log.size, len(file))
+	}
+}
+
+// FuzzLog checks that whatever log is not refused can be saved anew, and then holds the same texts and messages.
+func FuzzLog(f *testing.F) {
+	stored, err := os.ReadFile("testdata/format1.jsonl")
+	must(f, err)
+	f.Add(stored)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		first, err := parse(data)
+		if err != nil {
+			return
+		}
+		record, err := json.Marshal(changes(Session{}, first))
+		must(t, err)
+		second, err := parse(append([]byte("{\"format\":1}\n"), record...))
+		must(t, err)
+		sameText := func(a, b workspace.Hunk) bool { return a.Base == b.Base && slices.Equal(a.Edit.New, b.Edit.New) }
+		first.Hunks = slices.DeleteFunc(first.Hunks, func(h workspace.Hunk) bool { return reflect.ValueOf(h).IsZero() })
+		if !maps.Equal(first.Seen, second.Seen) || !slices.EqualFunc(first.Hunks, second.Hunks, sameText) || len(first.Messages) != len(second.Messages) {
+			t.Errorf("read %+v\nthen %+v", first, second)
+		}
+	})
+}
+
+// FuzzSplices checks that a trace gives each request back, and that no stored splice can repeat bytes, by which
+// a short damaged log would fill the memory.
+func FuzzSplices(f *testing.F) {
+	f.Add("abab", "ab\xff", 3, 3)
+	f.Fuzz(func(t *testing.T, first, second string, start, end int) {
+		tracer, want, got := &Tracer{path: filepath.Join(t.TempDir(), "trace")}, []string{first, second, second, first}, []string{}
+		for i, request := range want {
+			if tracer.Record(fmt.Sprint(i/3), []byte(request), nil); i == 1 {
+				tracer.forget()
+			}
+		}
+		must(t, tracer.Replay(func(request string, _ []byte) error { got = append(got, request); return nil }))
+		if !slices.Equal(got, want) {
+			t.Errorf("got %q", got)
+		}
+		if text, _ := (splice{Start: start, End: end}).apply(first); len(text) > len(first) {
+			t.Errorf("%q grew to %q", first, text)
+		}
+	})
 }

@@ -2,6 +2,7 @@
 package history
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -105,7 +106,7 @@ func newSplice(from, to string) splice {
 }
 
 func (s splice) apply(from string) (string, error) {
-	if s.Start < 0 || s.End < 0 || s.Start > len(from) || s.End > len(from) {
+	if s.Start < 0 || s.End < 0 || s.Start > len(from) || s.End > len(from)-s.Start {
 		return "", errors.New("a text refers to bytes that are not there")
 	}
 	return from[:s.Start] + string(s.Middle) + from[len(from)-s.End:], nil
@@ -144,7 +145,7 @@ func changes(old, next Session) record {
 	}
 	for _, h := range next.Hunks {
 		if !reflect.DeepEqual(before[h.ID], h) {
-			r.Hunks = append(r.Hunks, storedHunk{h, store(h.Base, old.Seen[h.Path]), []byte(strings.Join(h.Edit.New, ""))})
+			r.Hunks = append(r.Hunks, storedHunk{h, store(h.Base, cmp.Or(before[h.ID].Base, old.Seen[h.Path])), []byte(strings.Join(h.Edit.New, ""))})
 		}
 		delete(before, h.ID)
 	}
@@ -166,14 +167,31 @@ func orElse[T any](changed *T, old T) T {
 	return *changed
 }
 
-// replay applies a record. texts holds those of the earlier records, by hash.
-func (s *Session) replay(r record, texts map[string]string) error {
+// knownTexts are the texts that the next record can refer to: those that the session has now.
+// Keeping every version of a file would take many times the size of the log.
+type knownTexts struct {
+	byHash      map[string]string
+	seen, bases map[string]string // hashes, by path and by hunk
+}
+
+func (k knownTexts) prune() {
+	used := map[string]bool{}
+	for _, hashes := range []map[string]string{k.seen, k.bases} {
+		for _, hash := range hashes {
+			used[hash] = true
+		}
+	}
+	maps.DeleteFunc(k.byHash, func(hash, _ string) bool { return !used[hash] })
+}
+
+// replay applies a record.
+func (s *Session) replay(r record, texts knownTexts) error {
 	for _, t := range r.Texts {
-		content, err := t.apply(texts[t.From])
+		content, err := t.apply(texts.byHash[t.From])
 		if err != nil {
 			return err
 		}
-		texts[t.Hash] = content
+		texts.byHash[t.Hash] = content
 	}
 	old := s.Head
 	s.Head = r.Head
@@ -185,17 +203,23 @@ func (s *Session) replay(r record, texts map[string]string) error {
 	s.Messages = append(s.Messages, r.Messages...)
 	s.Checks, s.Transcript = append(s.Checks, r.Checks...), append(s.Transcript, r.Transcript...)
 	for name, hash := range r.Seen {
-		s.Seen[name] = texts[hash]
+		s.Seen[name], texts.seen[name] = texts.byHash[hash], hash
 	}
 	for _, stored := range r.Hunks {
 		r.Dropped = append(r.Dropped, stored.ID)
 	}
+	for _, id := range r.Dropped {
+		delete(texts.bases, id)
+	}
 	if len(r.Dropped) > 0 {
-		s.Hunks = slices.DeleteFunc(s.Hunks, func(h workspace.Hunk) bool { return slices.Contains(r.Dropped, h.ID) })
+		s.Hunks = slices.DeleteFunc(s.Hunks, func(h workspace.Hunk) bool { return texts.bases[h.ID] == "" })
 	}
 	for _, stored := range r.Hunks {
-		stored.Base, stored.Edit.New = texts[stored.BaseText], diff.Lines(string(stored.NewText))
-		s.Hunks = append(s.Hunks, stored.Hunk)
+		stored.Base, stored.Edit.New = texts.byHash[stored.BaseText], diff.Lines(string(stored.NewText))
+		s.Hunks, texts.bases[stored.ID] = append(s.Hunks, stored.Hunk), stored.BaseText
+	}
+	if r.Texts != nil {
+		texts.prune()
 	}
 	return nil
 }

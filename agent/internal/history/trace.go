@@ -37,7 +37,7 @@ func (t *Tracer) Record(thread string, request, reply []byte) {
 	defer t.mu.Unlock()
 	if t.last == nil {
 		var size int64
-		t.last, size, _ = t.replay(func(string, []byte) {})
+		t.last, size, _ = t.replay(func(string, []byte) error { return nil })
 		_ = os.Truncate(t.path, size) // It may end in a torn line.
 	}
 	line, _ := json.Marshal(exchange{thread, newSplice(t.last[thread], string(request)), reply})
@@ -51,13 +51,13 @@ func (t *Tracer) Record(thread string, request, reply []byte) {
 	}
 }
 
-// Replay gives each exchange to visit, oldest first.
-func (t *Tracer) Replay(visit func(request string, reply []byte)) error {
+// Replay gives each exchange to visit, oldest first, until that fails.
+func (t *Tracer) Replay(visit func(request string, reply []byte) error) error {
 	_, _, err := t.replay(visit)
 	return err
 }
 
-func (t *Tracer) replay(visit func(request string, reply []byte)) (last map[string]string, size int64, err error) {
+func (t *Tracer) replay(visit func(request string, reply []byte) error) (last map[string]string, size int64, err error) {
 	last = map[string]string{}
 	data, err := os.ReadFile(t.path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -71,7 +71,9 @@ func (t *Tracer) replay(visit func(request string, reply []byte)) (last map[stri
 		if err != nil {
 			return last, size, fmt.Errorf("%s is damaged: %w", t.path, err)
 		}
-		visit(last[e.Thread], e.Reply)
+		if err := visit(last[e.Thread], e.Reply); err != nil {
+			return last, size, err
+		}
 		size += int64(len(line))
 	}
 	return last, size, nil

@@ -20,9 +20,17 @@ import (
 // is read, and so must not wait for the client.
 type Handler func(ctx context.Context, params []byte) (any, error)
 
-// New makes a connection. ended is called when the input ends or its framing breaks.
-func New(in io.Reader, out io.Writer, ended func(error)) jsonrpc2.Conn {
-	frames := &stream{jsonrpc2.NewHeaderStream(writeOnly{out}), bufio.NewReaderSize(in, 64<<10), ended}
+// Hooks are called by the reader, in order with the notifications.
+type Hooks struct {
+	// Ended is told that the input has ended, or that its framing is broken.
+	Ended func(error)
+	// Missed gets a notification that was too large to handle, with its long strings emptied.
+	Missed func(method string, params []byte)
+}
+
+// New makes a connection.
+func New(in io.Reader, out io.Writer, hooks Hooks) jsonrpc2.Conn {
+	frames := &stream{jsonrpc2.NewHeaderStream(writeOnly{out}), hooks, bufio.NewReaderSize(in, 64<<10)}
 	return jsonrpc2.NewConn(frames, jsonrpc2.WithCodec(codec{}))
 }
 
