@@ -34,7 +34,9 @@ func (e Edit) Equal(other Edit) bool {
 func (e Edit) Touches(other Edit) bool { return e.Start <= other.End && other.Start <= e.End }
 
 // Lines splits a text after each line feed.
-func Lines(text string) []string { return slices.Collect(strings.Lines(text)) }
+func Lines(text string) []string {
+	return slices.AppendSeq(slices.Grow([]string(nil), LineCount(text)), strings.Lines(text))
+}
 
 // LineCount is the length of Lines.
 func LineCount(text string) int {
@@ -58,7 +60,7 @@ func Shared(a, b string) (start, end int) {
 	return start, end
 }
 
-func sameLine(a, b string) bool { return withEnding(a, "\n") == withEnding(b, "\n") }
+func sameLine(a, b string) bool { return a == b || withEnding(a, "\n") == withEnding(b, "\n") }
 
 func withEnding(line, ending string) string {
 	if ending == "" || endingOf(line) == "" || endingOf(line) == ending {
@@ -82,13 +84,22 @@ func Compute(before, after string) []Edit {
 	if before == after {
 		return nil
 	}
-	symbols, lines := alphabet{}, Lines(after)
-	parts := diffmatchpatch.New().DiffMainRunes(symbols.spell(Lines(before)), symbols.spell(lines), false)
-	if len(symbols) > maxSymbols {
-		return []Edit{{0, LineCount(before), lines}}
+	return compute(Lines(before), Lines(after))
+}
+
+func compute(before, lines []string) (edits []Edit) {
+	old, rest := 0, before // What lies outside a keystroke needs no symbols.
+	for len(rest) > 0 && len(lines) > 0 && sameLine(rest[0], lines[0]) {
+		old, rest, lines = old+1, rest[1:], lines[1:]
 	}
-	var edits []Edit
-	old := 0
+	for len(rest) > 0 && len(lines) > 0 && sameLine(rest[len(rest)-1], lines[len(lines)-1]) {
+		rest, lines = rest[:len(rest)-1], lines[:len(lines)-1]
+	}
+	symbols := alphabet{}
+	parts := diffmatchpatch.New().DiffMainRunes(symbols.spell(rest), symbols.spell(lines), false)
+	if len(symbols) > maxSymbols {
+		return []Edit{{old, old + len(rest), lines}}
+	}
 	for _, part := range parts {
 		count := utf8.RuneCountInString(part.Text)
 		if part.Type == diffmatchpatch.DiffEqual {
@@ -106,7 +117,7 @@ func Compute(before, after string) []Edit {
 			edit.New, lines = append(edit.New, lines[:count]...), lines[count:]
 		}
 	}
-	return slideDown(edits, Lines(before))
+	return slideDown(edits, before)
 }
 
 // slideDown moves each edit that only inserts or only deletes as far down as equal lines allow, as git does.

@@ -23,7 +23,8 @@ func Between(base, theirs string) Changes {
 	if base == theirs {
 		return Changes{}
 	}
-	return Changes{Lines(base), Compute(base, theirs)}
+	lines := Lines(base)
+	return Changes{lines, compute(lines, Lines(theirs))}
 }
 
 // Rebase moves an edit of the same text to where it belongs once the changes are made.

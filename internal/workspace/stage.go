@@ -95,7 +95,9 @@ func (v *view) user(name string) *userFile {
 	exists := !errors.Is(err, fs.ErrNotExist)
 	file := &userFile{text, exists, exists && err != nil, map[string]diff.Changes{}}
 	v.files[name] = file
-	if known, tracked := v.known[name]; tracked && known != text {
+	if known, tracked := v.known[name]; known == text {
+		file.text = known // The hunks hold this very string, which then compares at once.
+	} else if tracked {
 		v.follow(name, text, file.editsSince(known).Edits)
 	}
 	return file
