@@ -3,6 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 VERSION := $(shell git describe --tags --always --long --dirty 2>/dev/null)
 LDFLAGS := -s -w -X main.version=$(VERSION)
+FUZZ := ./...
 FUZZTIME := 10s
 EXTENSION := vscode-extension
 # The packages with code for macOS or Windows that need no cgo, and so compile from any system.
@@ -49,7 +50,7 @@ stress:
 
 # go test lists a package's targets and then names the package. It fuzzes one target at a time.
 fuzz:
-	@listed=$$(go test -list '^Fuzz' ./...) || { echo "$$listed"; exit 1; }; \
+	@listed=$$(go test -list '^Fuzz' $(FUZZ)) || { echo "$$listed"; exit 1; }; \
 	echo "$$listed" | awk '/^Fuzz/ { found[++n] = $$1 } /^ok/ { while (n) print $$2, found[n--] }' | \
 	while read -r package target; do \
 		echo "== $$target"; go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package || exit 1; \

@@ -20,11 +20,11 @@ import (
 
 // app is what the commands share.
 type app struct {
-	root    string       // absolute, once a command has begun
-	rootSet bool         // by -C
-	flags   config.Table // the settings given as flags
-	started bool         // the command line was understood
-	agent   *agent.Agent
+	root       string       // absolute, once a command has begun
+	rootSet    bool         // by -C
+	flags      config.Table // the settings given as flags
+	understood bool         // the command line has been parsed
+	agent      *agent.Agent
 }
 
 const settingFlag = "setting" // the annotation of a flag that is also a key of the settings
@@ -61,6 +61,7 @@ func completeFlag(cmd *cobra.Command, name string, values []string) {
 
 // begin finds the project and checks the flags that are settings.
 func (a *app) begin(cmd *cobra.Command, _ []string) (err error) {
+	a.understood = true
 	given := config.Table{}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		if _, isSetting := flag.Annotations[settingFlag]; isSetting {
@@ -73,12 +74,11 @@ func (a *app) begin(cmd *cobra.Command, _ []string) (err error) {
 	a.rootSet = a.root != ""
 	dir, err := filepath.Abs(a.root)
 	if info, errStat := os.Stat(dir); err != nil || errStat != nil || !info.IsDir() {
-		return fmt.Errorf("%s is not a folder", dir)
+		return usageError{fmt.Errorf("%s is not a folder", dir)}
 	}
 	if a.root = workspace.Canonical(dir); !a.rootSet {
 		a.root = workspace.FindRoot(a.root)
 	}
-	a.started = true
 	return nil
 }
 

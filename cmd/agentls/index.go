@@ -58,14 +58,15 @@ func (a *app) queryCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		hits, err := x.Query(cmd.Context(), index.Query{Kind: args[0], Target: args[1], Limit: *limit, Under: *under})
+		kind := strings.ToLower(args[0])
+		hits, err := x.Query(cmd.Context(), index.Query{Kind: kind, Target: args[1], Limit: *limit, Under: *under})
 		switch {
 		case err != nil:
 			return usageError{err}
 		case *asJSON:
 			return printJSON(hits)
 		}
-		printf("%s", hitLines(args[0], hits))
+		printf("%s", hitLines(kind, hits))
 		return nil
 	})
 	return cmd

@@ -16,8 +16,8 @@ import (
 )
 
 type routing struct {
-	Route string `json:"route"`
 	By    string `json:"by"`
+	Route string `json:"route"`
 }
 
 func (a *app) routeCommand() *cobra.Command {
@@ -29,7 +29,7 @@ func (a *app) routeCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case *asJSON:
-			return printJSON(routing{route, by})
+			return printJSON(routing{By: by, Route: route})
 		}
 		printf("%s (by %s)\n", route, by)
 		return nil

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -27,19 +29,29 @@ type usageError struct{ error }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	app := &app{}
-	root := app.rootCommand()
-	err := root.ExecuteContext(ctx)
-	app.close()
-	status := exitStatus(ctx, err, app.started)
+	status := execute(ctx, os.Args[1:], os.Stderr)
 	stop()
-	if err != nil && status != exitInterrupted {
-		fmt.Fprintln(os.Stderr, "agentls:", display.Text(err.Error()))
-	}
 	os.Exit(status)
 }
 
-func exitStatus(ctx context.Context, err error, started bool) int {
+// execute runs a command line, says what went wrong, and gives the exit status.
+func execute(ctx context.Context, args []string, stderr io.Writer) int {
+	app := &app{}
+	root := app.rootCommand()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	app.close()
+	status := exitStatus(ctx, err, app.understood)
+	if err != nil && status != exitInterrupted {
+		fmt.Fprintln(stderr, "agentls:", display.Text(strings.TrimSpace(err.Error())))
+	}
+	if err != nil && !app.understood && cmd != root {
+		fmt.Fprintln(stderr, "Usage:", cmd.UseLine())
+	}
+	return status
+}
+
+func exitStatus(ctx context.Context, err error, understood bool) int {
 	_, badSettings := errors.AsType[*config.Error](err)
 	_, badUsage := errors.AsType[usageError](err)
 	switch {
@@ -47,7 +59,7 @@ func exitStatus(ctx context.Context, err error, started bool) int {
 		return 0
 	case ctx.Err() != nil:
 		return exitInterrupted
-	case badSettings || badUsage || !started:
+	case badSettings || badUsage || !understood:
 		return exitUsage
 	}
 	return exitFailed

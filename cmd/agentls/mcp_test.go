@@ -11,23 +11,25 @@ import (
 	"github.com/agentls/agentls/index"
 )
 
+func connectMCP(t *testing.T, root string) *mcp.ClientSession {
+	x := index.Open(root, index.Options{})
+	t.Cleanup(func() { x.Close() })
+	serverEnd, clientEnd := mcp.NewInMemoryTransports()
+	_, err := indexServer(func() (*index.Index, error) { return x, nil }).Connect(t.Context(), serverEnd, nil)
+	must(t, err)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), clientEnd, nil)
+	must(t, err)
+	t.Cleanup(func() { session.Close() })
+	return session
+}
+
 func TestMCPServesTheIndex(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	root := t.TempDir()
 	if err := os.WriteFile(filepath.Join(root, "a.py"), []byte("def add_up(n): ...\ndef total():\n    add_up(1)\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	x := index.Open(root, index.Options{})
-	defer x.Close()
-	serverEnd, clientEnd := mcp.NewInMemoryTransports()
-	if _, err := indexServer(func() (*index.Index, error) { return x, nil }).Connect(t.Context(), serverEnd, nil); err != nil {
-		t.Fatal(err)
-	}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), clientEnd, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer session.Close()
+	session := connectMCP(t, root)
 	for _, call := range []struct {
 		tool      string
 		arguments map[string]any

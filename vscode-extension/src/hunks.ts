@@ -5,7 +5,7 @@ export function undecided(status?: Status): Hunk[] {
   return (status?.hunks ?? []).filter((hunk) => hunk.state === 'pending' || hunk.state === 'conflict');
 }
 
-export function linesOf(text = ''): string[] {
+function linesOf(text = ''): string[] {
   return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
 }
 

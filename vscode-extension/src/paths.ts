@@ -5,7 +5,7 @@ import type { Status } from './protocol';
 
 const roots = new Map<string, vscode.Uri>();
 
-export function rootOf({ root }: Status): vscode.Uri {
+function rootOf({ root }: Status): vscode.Uri {
   const uri = roots.get(root) ?? vscode.workspace.workspaceFolders?.find((folder) => leadsTo(folder.uri, root))?.uri ?? vscode.Uri.file(root);
   roots.set(root, uri);
   return uri;

@@ -4,7 +4,7 @@ import { capabilities, contributes } from '../package.json';
 export type Table = Record<string, unknown>;
 
 /** The part of VS Code's configuration of the section agentls that is needed here. */
-export interface Section {
+interface Section {
   get(key: string): unknown;
   inspect(key: string): { globalValue?: unknown; workspaceValue?: unknown } | undefined;
 }

@@ -6,12 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -19,6 +18,8 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+
+	"github.com/agentls/agentls/internal/e2e"
 )
 
 const (
@@ -26,51 +27,34 @@ const (
 	prompt   = "\x1b[?2004h\x1b[1m> "
 )
 
-// project is a scratch folder and home, with a model that acts on the last word that it is sent.
+// project is a scratch folder and home, with a model.
 type project struct {
 	*testing.T
-	binary, root, home, url string
-	release                 chan struct{} // lets the reply to "hang" end
+	binary, root, home string
+	model              *e2e.Model
 }
 
-func (p project) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var request struct {
-		Messages []struct{ Role, Content string }
-	}
-	if json.NewDecoder(r.Body).Decode(&request) != nil || len(request.Messages) == 0 {
-		http.NotFound(w, r)
-		return
-	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	send := func(delta map[string]any, finish any) {
-		chunk, _ := json.Marshal(map[string]any{"choices": []any{map[string]any{"delta": delta, "finish_reason": finish}}})
-		fmt.Fprintf(w, "data: %s\n\n", chunk)
-		w.(http.Flusher).Flush()
-	}
-	call := func(name, arguments string) {
-		function := map[string]any{"name": name, "arguments": arguments}
-		send(map[string]any{"tool_calls": []any{map[string]any{"index": 0, "id": fmt.Sprint("c", len(request.Messages)), "function": function}}}, "tool_calls")
-	}
-	last := request.Messages[len(request.Messages)-1]
-	text := strings.TrimSpace(last.Content)
-	switch text[strings.LastIndexAny(text, " \n")+1:] {
-	case "edit":
-		call("edit_file", fmt.Sprintf(`{"path": "a.txt", "old": %q, "new": %q}`, original, strings.ToUpper(original)))
-	case "command":
-		call("run_command", `{"command": "echo $((6*7)) #\u001b[2K"}`)
-	case "ask":
-		call("ask_user", `{"question": "Which one?", "options": ["red", "blue"]}`)
-	case "hang":
-		send(map[string]any{"content": "**Busy** \x1b]0;title\a"}, nil)
-		select {
-		case <-r.Context().Done():
-		case <-p.release:
-			call("run_command", `{"command": "true"}`)
+// newModel acts on the last word that it is sent.
+func newModel() *e2e.Model {
+	model, held := e2e.NewModel(""), new(sync.Map)
+	model.Reply = func(request e2e.Request) string {
+		text := strings.TrimSpace(string(request.Messages[len(request.Messages)-1].Content))
+		switch text[strings.LastIndexAny(text, " \n")+1:] {
+		case "edit":
+			return fmt.Sprintf(`call edit_file {"path": "a.txt", "old": %q, "new": %q}`, original, strings.ToUpper(original))
+		case "command":
+			return `call run_command {"command": "echo $((6*7)) #\u001b[2K"}`
+		case "ask":
+			return `call ask_user {"question": "Which one?", "options": ["red", "blue"]}`
+		case "hang":
+			if _, released := held.LoadOrStore(request.Arrived, true); released {
+				return `call run_command {"command": "true"}`
+			}
+			return "hold say **Busy** \x1b]0;title\a"
 		}
-	default:
-		send(map[string]any{"content": fmt.Sprintf("heard %q", text)}, "stop")
+		return "say heard " + strings.ReplaceAll(strconv.Quote(text), `\n`, "⏎")
 	}
-	fmt.Fprint(w, "data: [DONE]\n\n")
+	return model
 }
 
 func (p project) command(args ...string) *exec.Cmd {
@@ -78,7 +62,7 @@ func (p project) command(args ...string) *exec.Cmd {
 	cmd.Dir = p.root
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + p.home, "XDG_STATE_HOME=" + p.home, "TERM=xterm", "INPUTRC=" + os.DevNull,
-		"AGENTLS_PROBE=", "AGENTLS_BASE_URL=" + p.url, "AGENTLS_MODEL=scripted",
+		"AGENTLS_PROBE=", "AGENTLS_BASE_URL=" + p.model.URL + "/v1", "AGENTLS_MODEL=scripted",
 	}
 	return cmd
 }
@@ -157,10 +141,8 @@ func TestBinary(t *testing.T) {
 		"no colour": noColour, "piped": piped, "one task": oneTask,
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := project{T: t, binary: binary, root: t.TempDir(), home: t.TempDir(), release: make(chan struct{})}
-			server := httptest.NewServer(p)
-			t.Cleanup(server.Close)
-			p.url = server.URL
+			p := project{T: t, binary: binary, root: t.TempDir(), home: t.TempDir(), model: newModel()}
+			t.Cleanup(p.model.Close)
 			if err := os.WriteFile(filepath.Join(p.root, "a.txt"), []byte(original), 0o644); err != nil {
 				t.Fatal(err)
 			}
@@ -214,9 +196,9 @@ func questions(p project) {
 	c.press("hang\r", "Busy")
 	c.press("y é\x1b[200~語\r語\x1b[201~\r")
 	time.Sleep(300 * time.Millisecond) // Nothing shows that keys have been taken.
-	p.release <- struct{}{}
+	p.model.Release()
 	c.press("", "Run `true`?", answerPrompt)
-	c.press("n\r", "the user denied this", `y é語\n語"`, prompt)
+	c.press("n\r", "the user denied this", `y é語⏎語"`, prompt)
 }
 
 func interrupts(p project) {
@@ -247,15 +229,15 @@ func editing(p project) {
 	c := p.start(p.command())
 	c.press("", prompt)
 	c.press("/un\t\r", "error:", "accept", prompt)
-	c.press("\x1b[200~a\r\nb\x1b[201~\x1b\r日語\x1b[D本x\r", `a\nb\n日本x語"`, prompt)
+	c.press("\x1b[200~a\r\nb\x1b[201~\x1b\r日語\x1b[D本x\r", `a⏎b⏎日本x語"`, prompt)
 	c.press("\x1b[200~"+strings.Repeat("z\r", 30)+"\x1b[201~", "[paste 1: 30 lines]")
-	c.press("end\r", strings.Repeat(`z\n`, 30)+"end", prompt)
+	c.press("end\r", strings.Repeat("z⏎", 30)+"end", prompt)
 	c.press("exit\r")
 	c.exits(0)
 
 	c = p.start(p.command())
 	c.press("", prompt)
-	c.press("\x1b[A\r", `z\nz\nend"`, prompt)
+	c.press("\x1b[A\r", `z⏎z⏎end"`, prompt)
 	files, _ := filepath.Glob(filepath.Join(p.home, "agentls", "*", "*", "history"))
 	if len(files) != 1 {
 		p.Fatalf("the history files are %v", files)
