@@ -58,7 +58,7 @@ fuzz:
 
 lint: $(EXTENSION)/node_modules
 	@.ci/need golangci-lint golangci-lint=2.12.2 golangci-lint 'golangci-lint version | grep -E "version v?2\."'
-	@.ci/need actionlint actionlint actionlint
+	@.ci/need actionlint actionlint=1.7.12 actionlint
 	go vet ./...
 	GOOS=darwin go vet $(PORTABLE)
 	GOOS=windows go vet $(PORTABLE)
