@@ -33,6 +33,7 @@ const (
 	unreadable   = "unreadable"
 	oversized    = "over 1 MiB"
 	minified     = "minified"
+	crOnly       = "its lines end in CR alone"
 	foreign      = "installed packages or a tool's own files"
 	tooMany      = "deeper than the first 200,000 files"
 	unparsed     = "too hard to parse"
@@ -40,7 +41,7 @@ const (
 
 // isText reports whether a file that was skipped for a reason, or was not, can still be grepped.
 func isText(reason string) bool {
-	return reason == "" || reason == oversized || reason == minified || reason == unparsed
+	return reason == "" || reason == oversized || reason == minified || reason == crOnly || reason == unparsed
 }
 
 // readText gives a file's text, or enough of it to show that it is longer than limit.
@@ -70,6 +71,8 @@ func skipReason(name, text string) string {
 		return privateKey
 	case len(text) > maxFileSize:
 		return oversized
+	case !strings.Contains(text, "\n") && strings.Contains(strings.TrimSpace(text), "\r"):
+		return crOnly
 	case strings.Contains(name, ".min.") || len(text) > 4000 && len(text)/(1+strings.Count(text, "\n")) > longLine:
 		return minified
 	}

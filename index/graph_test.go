@@ -12,14 +12,14 @@ import (
 )
 
 // project writes files, given as names and texts in turn, and gives the index a cache of its own.
-func project(t *testing.T, files ...string) string {
+func project(t testing.TB, files ...string) string {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	root := t.TempDir()
 	write(t, root, files...)
 	return root
 }
 
-func write(t *testing.T, root string, files ...string) {
+func write(t testing.TB, root string, files ...string) {
 	t.Helper()
 	for i := 0; i < len(files); i += 2 {
 		name := filepath.Join(root, files[i])
@@ -28,14 +28,14 @@ func write(t *testing.T, root string, files ...string) {
 	}
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func open(t *testing.T, root string, options Options) *Index {
+func open(t testing.TB, root string, options Options) *Index {
 	x := Open(root, options)
 	t.Cleanup(func() { x.Close() })
 	return x
@@ -67,7 +67,7 @@ func expect(t *testing.T, x *Index, q Query, want string) {
 	}
 }
 
-func archives(t *testing.T) map[string]*txtar.Archive {
+func archives(t testing.TB) map[string]*txtar.Archive {
 	names, err := filepath.Glob("testdata/*.txtar")
 	must(t, err)
 	all := map[string]*txtar.Archive{}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/agentls/agentls/index/internal/graph"
 	"github.com/agentls/agentls/index/internal/lang"
 	"github.com/agentls/agentls/index/internal/rank"
@@ -57,11 +59,26 @@ func (x *Index) Query(ctx context.Context, q Query) ([]Hit, error) {
 		if err != nil {
 			return nil, err
 		}
-		if hits, err := x.answer(ctx, s, q); !s.store.Damaged() {
+		if hits, err := x.answerAnySpelling(ctx, s, q); !s.store.Damaged() {
 			return hits, err
 		}
 	}
 	return nil, errors.New("the index could not be rebuilt: try again")
+}
+
+// answerAnySpelling also tries accents in their other encoding: macOS has long saved them as characters of their own.
+func (x *Index) answerAnySpelling(ctx context.Context, s *snapshot, q Query) ([]Hit, error) {
+	hits, err := x.answer(ctx, s, q)
+	for _, form := range []norm.Form{norm.NFC, norm.NFD} {
+		other := q
+		if other.Under = form.String(q.Under); q.Kind != "grep" {
+			other.Target = form.String(q.Target)
+		}
+		if err == nil && len(hits) == 0 && (other.Target != q.Target || other.Under != q.Under) {
+			hits, err = x.answer(ctx, s, other)
+		}
+	}
+	return hits, err
 }
 
 func (x *Index) answer(ctx context.Context, s *snapshot, q Query) (hits []Hit, err error) {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 func TestHitsDescribeTheirPlace(t *testing.T) {
@@ -37,6 +39,26 @@ func TestGrep(t *testing.T) {
 	expect(t, x, Query{Kind: "grep", Target: `^$`, Under: filepath.Join(root, "sub", "b.txt")}, "sub/b.txt:2")
 	if hits := ask(t, x, Query{Kind: "grep", Target: "needle", Limit: 1}); len(hits) != 1 || !strings.HasSuffix(hits[0].Text, "x;needle") {
 		t.Errorf("the match in a long line does not show: %v", hits)
+	}
+}
+
+func TestAccentsAndExtensionsCountHoweverTheyWereSaved(t *testing.T) {
+	for _, saved := range []norm.Form{norm.NFC, norm.NFD} {
+		name := saved.String("été/café.PY")
+		x := open(t, project(t, name, saved.String("import util\ndef thé():\n    util.pour()  # brûlée\nthé()\n"), "util.PY", "def pour(): ...\n",
+			"old.py", "# cr\xe8me\ndef legacy(): ...\n", "mac.py", "def a(): ...\rdef b(): ...\r"), Options{})
+		for _, typed := range []norm.Form{norm.NFC, norm.NFD} {
+			expect(t, x, Query{Kind: "outline", Target: typed.String("été/café.PY")}, name+":2")
+			expect(t, x, Query{Kind: "references", Target: typed.String("thé"), Under: typed.String("été")}, name+":4")
+			expect(t, x, Query{Kind: "search", Target: typed.String("brûlée")}, name+":2")
+		}
+		expect(t, x, Query{Kind: "grep", Target: "br[ûü]lée$"}, name+":3")
+		expect(t, x, Query{Kind: "references", Target: "pour"}, name+":3")
+		expect(t, x, definition("legacy"), "old.py:2")
+		expect(t, x, Query{Kind: "grep", Target: "cr.me"}, "old.py:1")
+		if _, err := x.Query(t.Context(), Query{Kind: "outline", Target: "mac.py"}); err == nil || !strings.Contains(err.Error(), crOnly) {
+			t.Errorf("lines that end in CR: %v", err)
+		}
 	}
 }
 
@@ -151,7 +173,8 @@ func TestCyclesAndLongChainsEnd(t *testing.T) {
 
 func TestBadQueriesSayWhatIsValid(t *testing.T) {
 	x := open(t, project(t), Options{})
-	for hint, q := range map[string]Query{"callers": {Kind: "users"}, "RE2": {Kind: "grep", Target: "f("}, "positive": {Kind: "grep", Limit: -1}} {
+	for hint, q := range map[string]Query{"callers": {Kind: "users"}, "RE2": {Kind: "grep", Target: "f("}, "positive": {Kind: "grep", Limit: -1},
+		"limit of 10000": {Kind: "grep", Target: strings.Repeat("(", 100_000)}, "written out": {Kind: "grep", Target: strings.Repeat(`(\w?){999}`, 11)}} {
 		if _, err := x.Query(t.Context(), q); err == nil || !strings.Contains(err.Error(), hint) {
 			t.Errorf("%+v: got %v, want a word on %s", q, err, hint)
 		}

@@ -48,6 +48,9 @@ func recast(from, to any) error {
 }
 
 func check(key string, value any, field reflect.StructField) (any, error) {
+	if field.Name == "Profiles" && key != "profiles" {
+		return nil, fmt.Errorf("%s cannot be set: a profile holds no profiles", key)
+	}
 	want := field.Type
 	if want.Kind() == reflect.Pointer {
 		want = want.Elem()
@@ -68,7 +71,7 @@ func check(key string, value any, field reflect.StructField) (any, error) {
 	case len(choices) == 0:
 		return value, nil
 	case !slices.Contains(choices, strings.ToLower(text)):
-		return nil, fmt.Errorf("%s cannot be %q; did you mean %q? (one of: %s)", key, text, Nearest(strings.ToLower(text), choices), strings.Join(choices, ", "))
+		return nil, fmt.Errorf("%s cannot be %.200q; did you mean %q? (one of: %s)", key, text, Nearest(strings.ToLower(text), choices), strings.Join(choices, ", "))
 	}
 	return strings.ToLower(text), nil
 }
@@ -98,7 +101,7 @@ func checkTable(key string, value any, want reflect.Type) (any, error) {
 		} else {
 			name = strings.ToLower(name)
 			if field, ok = fields[name]; !ok {
-				return nil, fmt.Errorf("unknown setting %q; did you mean %q?", full, Nearest(name, slices.Sorted(maps.Keys(fields))))
+				return nil, fmt.Errorf("unknown setting %.200q; did you mean %q?", full, Nearest(name, slices.Sorted(maps.Keys(fields))))
 			}
 		}
 		if _, twice := checked[name]; twice {

@@ -12,7 +12,7 @@ import (
 )
 
 // setUp writes the user's file and the project's, and gives the project's root.
-func setUp(t *testing.T, user string, project map[string]string) string {
+func setUp(t testing.TB, user string, project map[string]string) string {
 	root := t.TempDir()
 	for _, variable := range []string{"XDG_CONFIG_HOME", "XDG_STATE_HOME"} {
 		t.Setenv(variable, t.TempDir())
@@ -50,22 +50,44 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestProjectFilesCountInAnyLetterCase(t *testing.T) {
+	root := setUp(t, "", map[string]string{
+		".Agentls.TOML": "Max_Steps = 7",
+		".MCP.json":     "\ufeff{\"MCPservers\": {\"db\": {\"Command\": \"db\"},\r\n\"url\": {\"URL\": \"HTTP://a\"}}}",
+	})
+	if err := Trust(root); err != nil {
+		t.Fatal(err)
+	}
+	if got := load(t, root, nil); got.MaxSteps != 7 || got.MCP["db"].Command != "db" || got.MCP["url"].URL != "HTTP://a" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAHugeTimeoutStaysPositive(t *testing.T) {
+	if got := load(t, setUp(t, "command_timeout = 1e30", nil), nil).Timeout(); got.Hours() < 1000 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestFaultsNameTheirCause(t *testing.T) {
 	for text, want := range map[string]string{
-		`base-url = "http://x"`:              `unknown setting "base-url"; did you mean "base_url"`,
-		"[roles.code]\nmodle = \"x\"":        `unknown setting "roles.code.modle"; did you mean "model"`,
-		`provider = "olama"`:                 `did you mean "ollama"`,
-		`max_steps = "9"`:                    "max_steps must be a whole number",
-		`max_steps = 0`:                      "max_steps must be a whole number above 0",
-		`allow = "ls"`:                       "allow must be a list of strings",
-		`base_url = "not an address"`:        "starts with http://",
-		"model = \"a\"\nModel = \"b\"":       "set twice",
-		"\nmodel = unquoted":                 "config.toml:2: ",
-		"model = \"caf\xe9\"":                "UTF-8",
-		"profile = \"wrk\"\n[profiles.work]": `did you mean "work"`,
+		`base-url = "http://x"`:               `unknown setting "base-url"; did you mean "base_url"`,
+		"[roles.code]\nmodle = \"x\"":         `unknown setting "roles.code.modle"; did you mean "model"`,
+		`provider = "olama"`:                  `did you mean "ollama"`,
+		`max_steps = "9"`:                     "max_steps must be a whole number",
+		`max_steps = 0`:                       "max_steps must be a whole number above 0",
+		`allow = "ls"`:                        "allow must be a list of strings",
+		`base_url = "not an address"`:         "starts with http://",
+		"model = \"a\"\nModel = \"b\"":        "set twice",
+		"\nmodel = unquoted":                  "config.toml:2: ",
+		"model = \"caf\xe9\"":                 "UTF-8",
+		"profile = \"wrk\"\n[profiles.work]":  `did you mean "work"`,
+		"profiles.a.profiles.b.model = 'm'":   "a profile holds no profiles",
+		"a = " + strings.Repeat("[", 100_000): "nested more than",
+		strings.Repeat("#", maxFileSize+1):    "at most 128 KiB",
 	} {
 		if _, err := Load(setUp(t, text, nil), nil); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q gives %v, want %q", text, err, want)
+			t.Errorf("%.80q gives %v, want %q", text, err, want)
 		}
 	}
 }
@@ -109,8 +131,8 @@ mcp.db = {command = "db", env = {DATABASE_URL = "postgres://db"}}`, nil), nil)
 func TestTrust(t *testing.T) {
 	t.Setenv("TOKEN", "t0")
 	root := setUp(t, "exclude = [\"mine\"]\noffline = true", map[string]string{
-		ProjectFile: "max_steps = 7\noffline = false\ncheck = \"make\"\nexclude = [\"theirs\", \"!mine\"]",
-		MCPFile:     `{"mcpServers": {"db": {"type": "stdio", "command": "db", "args": ["${TOKEN}", "${UNSET:-d}", "${UNSET}",]}}} // a note`,
+		projectFile: "max_steps = 7\noffline = false\ncheck = \"make\"\nexclude = [\"theirs\", \"!mine\"]",
+		mcpFile:     `{"mcpServers": {"db": {"type": "stdio", "command": "db", "args": ["${TOKEN}", "${UNSET:-d}", "${UNSET}",]}}} // a note`,
 	})
 	got := load(t, root, nil)
 	if got.MaxSteps != 7 || !got.Offline || got.Check != "" || got.MCP != nil || strings.Join(got.Exclude, " ") != "mine theirs" || !got.Untrusted {
@@ -128,7 +150,9 @@ func TestSaveModelKeepsTheRestOfTheFile(t *testing.T) {
 	for _, c := range []struct{ role, before, after string }{
 		{"", "", "model = \"new\"\n"},
 		{"", "# \"old\"\r\nmodel = 'old' # why\r\n", "# \"old\"\r\nmodel = \"new\" # why\r\n"},
-		{"", "\ufeff[roles]\nchat = \"a\"", "\ufeffmodel = \"new\"\n[roles]\nchat = \"a\"\n"},
+		{"", "\ufeff[roles]\nchat = \"a\"", "\ufeffmodel = \"new\"\n[roles]\nchat = \"a\""},
+		{"", "# model = \"old\"\nmodel = \"new\"", "# model = \"old\"\nmodel = \"new\""},
+		{"code", "[roles]", "[roles]\ncode = \"new\"\n"},
 		{"code", "model = \"old\"\n[roles]\ncode = \"old\"\n", "model = \"old\"\n[roles]\ncode = \"new\"\n"},
 		{"code", "[roles] # mine\nchat = \"a\"\n", "[roles] # mine\ncode = \"new\"\nchat = \"a\"\n"},
 		{"code", "[roles.code]\nprovider = \"groq\"\n", "[roles.code]\nmodel = \"new\"\nprovider = \"groq\"\n"},

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,13 +15,14 @@ import (
 	"github.com/agentls/agentls/internal/workspace"
 )
 
-const maxFileSize = 1 << 20
+// maxFileSize also bounds nesting and the number of keys, at which the parsers are not thrifty.
+const maxFileSize = 128 << 10
 
 // OwnSource names, in messages, the settings that a caller of Load brings.
 const OwnSource = "the flags or the editor's settings"
 
 // UserFile is the path of the user's own settings.
-func UserFile() string { return filepath.Join(dirs.Config(), "config.toml") }
+func UserFile() string { return dirs.Find(dirs.Config(), "config.toml") }
 
 // Load reads the settings for the project at root. From the weakest: the user's file, the project's files,
 // the environment, and the caller's own, which are the flags over the editor's.
@@ -62,7 +62,7 @@ func readFile(path string) (string, error) {
 		return "", nil
 	}
 	if err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileSize) {
-		return "", &Error{path, "must be a regular file of at most 1 MiB"}
+		return "", &Error{path, fmt.Sprintf("must be a regular file of at most %d KiB", maxFileSize>>10)}
 	}
 	raw, err := os.ReadFile(path)
 	if err != nil {

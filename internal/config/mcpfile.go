@@ -25,19 +25,23 @@ func parseMCP(text string) (settings Table, warnings []string) {
 		err = json.Unmarshal(strict, &file)
 	}
 	if err != nil {
-		return nil, []string{fmt.Sprintf("%s is ignored: %v", MCPFile, err)}
+		return nil, []string{fmt.Sprintf("%s is ignored: %v", mcpFile, err)}
 	}
 	if file.MCPServers == nil {
 		file.MCPServers = file.Servers
 	}
+	servers := Table{}
 	for _, name := range slices.Sorted(maps.Keys(file.MCPServers)) {
-		checked, err := Check(MCPFile, Table{"mcp": Table{name: expanded(file.MCPServers[name])}})
-		if err != nil {
+		if checked, err := Check(mcpFile, Table{"mcp": Table{name: expanded(file.MCPServers[name])}}); err != nil {
 			warnings = append(warnings, err.Error())
+		} else {
+			maps.Copy(servers, checked["mcp"].(Table))
 		}
-		settings = Merge(settings, checked)
 	}
-	return settings, warnings
+	if len(servers) == 0 {
+		return nil, warnings
+	}
+	return Table{"mcp": servers}, warnings
 }
 
 func expanded(s Server) Server {

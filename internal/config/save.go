@@ -2,7 +2,6 @@ package config
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -33,7 +32,8 @@ func SaveModel(profile, role, name string) (Table, error) {
 		change = Table{"profiles": Table{profile: choice}}
 	}
 	// TOML can spell a key in many ways. So try each likely edit, and keep the one that means what is wanted.
-	for _, edited := range likelyEdits(text, role, name) {
+	for _, edit := range likelyEdits(text, role, name) {
+		edited := text[:edit.start] + edit.text + text[edit.end:]
 		if after, err := parseTOML(path, edited); err == nil && reflect.DeepEqual(Merge(after), Merge(before, change)) {
 			raw, _ := os.ReadFile(path)
 			if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -46,30 +46,47 @@ func SaveModel(profile, role, name string) (Table, error) {
 }
 
 var (
-	stringValue = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'[^'\n]*'`)
-	tableStart  = regexp.MustCompile(`(?m)^[ \t]*\[.*\n|\{`)
+	stringValue = regexp.MustCompile(`(\w+)["']?[ \t]*=[ \t]*("(?:[^"\\\n]|\\.)*"|'[^'\n]*')`)
+	tableStart  = regexp.MustCompile(`(?m)^[ \t]*\[.*\n?|\{`)
 )
 
-func likelyEdits(text, role, name string) (edits []string) {
+// A splice puts text in place of the bytes from start to end.
+type splice struct {
+	start, end int
+	text       string
+}
+
+func likelyEdits(text, role, name string) []splice {
 	quoted, _ := json.Marshal(name)
 	value, ending := string(quoted), "\n"
 	if strings.Contains(text, "\r\n") {
 		ending = "\r\n"
 	}
-	for _, at := range stringValue.FindAllStringIndex(text, -1) {
-		edits = append(edits, text[:at[0]]+value+text[at[1]:])
+	edits := []splice{{}} // The model may be set already.
+	for _, at := range stringValue.FindAllStringSubmatchIndex(text, -1) {
+		if key := strings.ToLower(text[at[2]:at[3]]); key == "model" || key == role {
+			edits = append(edits, splice{at[4], at[5], value})
+		}
 	}
-	if text != "" && !strings.HasSuffix(text, "\n") {
-		text += ending
+	insert := func(at int, lines string) {
+		if at > 0 && text[at-1] != '\n' && text[at-1] != '{' {
+			lines = ending + lines
+		}
+		edits = append(edits, splice{at, at, lines})
 	}
 	for _, key := range []string{"model", role, role + ".model", "roles." + role} {
 		entry := key + " = " + value
 		for _, at := range tableStart.FindAllStringIndex(text, -1) {
-			edits = append(edits, text[:at[1]]+entry+ending+text[at[1]:], text[:at[1]]+" "+entry+","+text[at[1]:])
+			if text[at[0]] == '{' {
+				insert(at[1], " "+entry+",")
+			} else {
+				insert(at[1], entry+ending)
+			}
 		}
 	}
-	return append(edits,
-		text+"model = "+value+ending, "model = "+value+ending+text,
-		fmt.Sprint(text, ending, "[roles]", ending, role, " = ", value, ending),
-		fmt.Sprint("roles.", role, " = ", value, ending, text))
+	insert(len(text), "model = "+value+ending)
+	insert(0, "model = "+value+ending)
+	insert(len(text), ending+"[roles]"+ending+role+" = "+value+ending)
+	insert(0, "roles."+role+" = "+value+ending)
+	return edits
 }

@@ -85,7 +85,7 @@ func (s Settings) Describe(role string) string {
 
 // Timeout is how long a command may run.
 func (s Settings) Timeout() time.Duration {
-	return time.Duration(s.CommandTimeout * float64(time.Second))
+	return time.Duration(min(s.CommandTimeout, 1e9) * float64(time.Second)) // More would overflow.
 }
 
 // Keys lists the secrets in the settings, those of every role and profile too.

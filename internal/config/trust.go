@@ -15,16 +15,16 @@ import (
 
 // The files in which a project has settings.
 const (
-	ProjectFile = ".agentls.toml"
-	MCPFile     = ".mcp.json"
+	projectFile = ".agentls.toml"
+	mcpFile     = ".mcp.json"
 )
 
 // projectFiles is the text of both files, read once so that what is used is what was found trusted.
 type projectFiles struct{ settings, mcp string }
 
 func readProjectFiles(root string) (projectFiles, error) {
-	settings, errSettings := readFile(filepath.Join(root, ProjectFile))
-	mcp, errMCP := readFile(filepath.Join(root, MCPFile))
+	settings, errSettings := readFile(dirs.Find(root, projectFile))
+	mcp, errMCP := readFile(dirs.Find(root, mcpFile))
 	return projectFiles{settings, mcp}, errors.Join(errSettings, errMCP)
 }
 
@@ -40,7 +40,7 @@ func Trust(root string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := parseTOML(filepath.Join(root, ProjectFile), files.settings); err != nil {
+	if _, err := parseTOML(dirs.Find(root, projectFile), files.settings); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(dirs.Project(root), 0o700); err != nil {
@@ -58,7 +58,7 @@ func readProject(root string, settings *Settings) (Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := parseTOML(filepath.Join(root, ProjectFile), files.settings)
+	table, err := parseTOML(dirs.Find(root, projectFile), files.settings)
 	if err != nil {
 		return nil, err
 	}

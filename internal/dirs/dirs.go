@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Config holds the user's settings.
@@ -28,6 +29,21 @@ func Project(root string) string { return filepath.Join(State(), "projects", Pro
 func ProjectKey(root string) string {
 	sum := sha256.Sum256([]byte(root))
 	return fmt.Sprintf("%.40s-%x", filepath.Base(root), sum[:6])
+}
+
+// Find gives the path of an entry of a folder, in the letter case that it has on disk. The exact name wins.
+func Find(folder, name string) string {
+	exact := filepath.Join(folder, name)
+	if _, err := os.Lstat(exact); err == nil {
+		return exact
+	}
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if strings.EqualFold(entry.Name(), name) {
+			return filepath.Join(folder, entry.Name())
+		}
+	}
+	return exact
 }
 
 func xdg(variable, fallback string) string {

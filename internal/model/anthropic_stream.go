@@ -35,8 +35,8 @@ type anthropicDecoder struct {
 
 type openBlock struct {
 	block
-	thinking strings.Builder
-	call     *draftCall
+	thinking, signature strings.Builder
+	call                *draftCall
 }
 
 func readAnthropic(body io.Reader, out *draft) error {
@@ -54,7 +54,7 @@ func (d *anthropicDecoder) add(e anthropicEvent) error {
 	case e.Type == "content_block_delta" && b != nil:
 		d.out.addText(e.Delta.Text)
 		d.think(b, e.Delta.Thinking)
-		b.Signature += e.Delta.Signature
+		b.signature.WriteString(e.Delta.Signature)
 		if b.call != nil {
 			d.out.addArguments(b.call, e.Delta.JSON)
 		}
@@ -86,7 +86,7 @@ func (d *anthropicDecoder) think(b *openBlock, piece string) {
 }
 
 func (d *anthropicDecoder) stop(b *openBlock) {
-	switch {
+	switch b.Signature += b.signature.String(); {
 	case b.call != nil:
 		if b.call.arguments.Len() == 0 && string(b.Input) != "{}" { // a gateway sent the call whole
 			d.out.addArguments(b.call, string(b.Input))

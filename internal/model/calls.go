@@ -86,8 +86,10 @@ func assignIDs(calls []Call, history []Message) {
 
 var notInNames = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
 
+const maxName = 64
+
 // safeName makes a name that every provider accepts in a history.
 func safeName(name string) string {
 	name = notInNames.ReplaceAllString(strings.TrimPrefix(strings.TrimSpace(name), "functions."), "_")
-	return cmp.Or(name[:min(len(name), 64)], "unnamed")
+	return cmp.Or(name[:min(len(name), maxName)], "unnamed")
 }

@@ -18,7 +18,8 @@ var (
 	errRunaway   = errors.New("the model's reasoning went on without end")
 	errCallLoops = errors.New("the model repeated itself inside a call")
 	errRepeats   = errors.New("the model repeated itself without end")
-	errTooLong   = errors.New("the reply passed 16 MB")
+	errTooLong   = fmt.Errorf("the reply passed the limit of %d MiB", maxReply>>20)
+	errTooMany   = fmt.Errorf("the reply passed the limit of %d calls", textcall.MaxCalls)
 )
 
 // A draft gathers a reply as a wire protocol decodes it.
@@ -88,9 +89,10 @@ func (d *draft) addReasoning(piece string) {
 }
 
 func (d *draft) addCall(id, name string) *draftCall {
-	const overhead = 1 << 10 // so that an endless run of empty calls meets the limit too
 	call := &draftCall{id: id, name: name}
-	d.calls, d.size = append(d.calls, call), d.size+overhead
+	if d.calls = append(d.calls, call); len(d.calls) > textcall.MaxCalls {
+		d.stop = errTooMany
+	}
 	return call
 }
 
@@ -135,6 +137,8 @@ func (d *draft) finish(history []Message, issuer string) (Reply, error) {
 		Calls: withTextCalls(nativeCalls(d.calls, reply.Truncated), parsed.Calls),
 	}
 	switch {
+	case parsed.TooMany, len(reply.Calls) > textcall.MaxCalls:
+		return Reply{}, errTooMany
 	case d.stop == errCallLoops && len(reply.Calls) == 0:
 		return Reply{}, errRepeats
 	case d.stop == errRepeats, d.stop == errTooLong:

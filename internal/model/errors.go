@@ -43,7 +43,11 @@ type serverError struct {
 
 func (e *serverError) Error() string { return e.words }
 
+// maxErrorSize is as much of a refusal as is read.
+const maxErrorSize = 64 << 10
+
 func newServerError(status int, header http.Header, body []byte) *serverError {
+	body = body[:min(len(body), maxErrorSize)]
 	e := &serverError{status: status, header: header, body: string(body), words: string(body)}
 	var report any
 	if json.Unmarshal(body, &report) == nil {

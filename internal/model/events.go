@@ -5,9 +5,16 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
+)
+
+const (
+	// maxStream bounds a reply as it is sent, where each token may take hundreds of bytes.
+	maxStream = 128 << 20
+	maxDepth  = 1000
 )
 
 // events reads the JSON objects of a reply, whether they come as server-sent events, one to a
@@ -15,6 +22,7 @@ import (
 type events struct {
 	lines *bufio.Scanner
 	begun bool // an event has been seen
+	size  int
 }
 
 func newEvents(r io.Reader) *events {
@@ -27,13 +35,19 @@ var (
 	errUnfinished = &brokenError{errors.New("the reply ended before it was complete")}
 	// errDone is the mark that ends a stream of chat completions. It is an error only if no finish
 	// reason came before it.
-	errDone = &brokenError{errors.New("the reply ended with no finish reason")}
+	errDone    = &brokenError{errors.New("the reply ended with no finish reason")}
+	errEndless = fmt.Errorf("the stream passed the limit of %d MiB", maxStream>>20)
+	errTooDeep = fmt.Errorf("the reply's JSON is nested deeper than the limit of %d levels", maxDepth)
 )
 
 // next returns the next object, or io.EOF. An object that reports an error is returned as one.
 func (e *events) next() ([]byte, error) {
 	var data []byte
-	for e.lines.Scan() && len(data) < maxBody {
+	var open brackets
+	for e.lines.Scan() {
+		if e.size += len(e.lines.Bytes()) + 1; e.size > maxStream {
+			return nil, errEndless
+		}
 		line := bytes.TrimSpace(bytes.TrimPrefix(e.lines.Bytes(), []byte("\ufeff")))
 		field, value, _ := bytes.Cut(line, []byte(":"))
 		switch string(field) {
@@ -47,8 +61,13 @@ func (e *events) next() ([]byte, error) {
 			return nil, errDone
 		}
 		data = append(data, line...)
+		switch open.read(line); {
+		case len(data) > maxBody:
+			return nil, errTooLong
+		case open.deepest > maxDepth:
+			return nil, errTooDeep
 		// The end of the object ends the event, as some servers send no blank line.
-		if e.begun && !bytes.HasSuffix(data, []byte("}")) && !bytes.HasSuffix(data, []byte("]")) || !json.Valid(data) {
+		case open.depth > 0, open.inString, open.deepest == 0 && e.begun, !json.Valid(data):
 			continue
 		}
 		if string(field) == "error" || reportsError(data) {
@@ -58,6 +77,30 @@ func (e *events) next() ([]byte, error) {
 		return data, nil
 	}
 	return nil, e.end(data)
+}
+
+// brackets follows JSON across lines, so that a document of many is checked only once.
+type brackets struct {
+	depth, deepest    int
+	inString, escaped bool
+}
+
+func (b *brackets) read(text []byte) {
+	for _, c := range text {
+		switch {
+		case b.escaped:
+			b.escaped = false
+		case c == '"':
+			b.inString = !b.inString
+		case b.inString:
+			b.escaped = c == '\\'
+		case c == '{' || c == '[':
+			b.depth++
+			b.deepest = max(b.deepest, b.depth)
+		case c == '}' || c == ']':
+			b.depth--
+		}
+	}
 }
 
 func (e *events) report(data []byte) error {
@@ -70,6 +113,8 @@ func (e *events) report(data []byte) error {
 
 func (e *events) end(leftover []byte) error {
 	switch {
+	case errors.Is(e.lines.Err(), bufio.ErrTooLong):
+		return errTooLong
 	case e.lines.Err() != nil:
 		return e.lines.Err()
 	case len(leftover) == 0:

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// maxBody bounds a document or one event of a stream.
-	maxBody = 64 << 20
+	// maxBody bounds a document, one event of a stream, and what is traced of a stream.
+	maxBody = maxReply
 	// patience is how long a hosted model may stay silent. A local one has no limit: it can take
 	// longer than any to load and to read a prompt, and its connection ends when it dies.
 	patience = 10 * time.Minute
@@ -50,7 +50,7 @@ func (c *Client) send(ctx context.Context, path string, body []byte) (*http.Resp
 	}
 	if response.StatusCode/100 != 2 || strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
 		defer response.Body.Close()
-		said, _ := io.ReadAll(io.LimitReader(response.Body, 1<<16))
+		said, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorSize))
 		return nil, newServerError(response.StatusCode, response.Header, said)
 	}
 	return response, nil
@@ -85,8 +85,11 @@ func (c *Client) fetch(ctx context.Context, path string, body, answer any) (err 
 		return err
 	}
 	defer response.Body.Close()
-	if data, err = io.ReadAll(io.LimitReader(response.Body, maxBody)); err != nil {
+	if data, err = io.ReadAll(io.LimitReader(response.Body, maxBody+1)); err != nil {
 		return &brokenError{err}
+	}
+	if len(data) > maxBody {
+		return errTooLong
 	}
 	if json.Unmarshal(data, answer) != nil {
 		return newServerError(response.StatusCode, response.Header, data)

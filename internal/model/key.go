@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"os/exec"
 	"regexp"
@@ -25,18 +26,33 @@ func runKeyCommand(ctx context.Context, command string) (string, error) {
 	}
 	cmd := exec.CommandContext(ctx, shell, flag, command)
 	cmd.WaitDelay = time.Second
-	var complaint strings.Builder
-	cmd.Stderr = &complaint
-	output, err := cmd.Output()
+	var output, complaint keyOutput
+	cmd.Stdout, cmd.Stderr = &output, &complaint
+	err := cmd.Run()
+	if len(output) > maxKeyOutput || len(complaint) > maxKeyOutput {
+		return "", fmt.Errorf("api_key_command printed more than the limit of %d KiB: it must print the key", maxKeyOutput>>10)
+	}
 	key, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(string(output), "\ufeff")), "\n")
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		said := masker(Endpoint{APIKey: strings.TrimSpace(key)}, &url.URL{}).Replace(complaint.String())
+		said := masker(Endpoint{APIKey: strings.TrimSpace(key)}, &url.URL{}).Replace(string(complaint))
 		return "", fmt.Errorf("api_key_command failed (%w): %s", cmp.Or(ctx.Err(), err), cmp.Or(oneLine(said), "try it in a terminal"))
 	}
 	if key == "" {
 		return "", errors.New("api_key_command printed nothing: it must print the key")
 	}
 	return key, nil
+}
+
+const maxKeyOutput = 64 << 10
+
+// keyOutput stops reading once it holds more than maxKeyOutput.
+type keyOutput []byte
+
+func (o *keyOutput) Write(p []byte) (int, error) {
+	if *o = append(*o, p...); len(*o) > maxKeyOutput {
+		return 0, io.ErrShortWrite
+	}
+	return len(p), nil
 }
 
 var secretName = regexp.MustCompile(`(?i)key|token|auth|secret|cookie|password|sig`)

@@ -180,6 +180,7 @@ func readChat(ctx context.Context, request openai.ChatCompletionRequest, out *dr
 	}
 	defer chunks.Close()
 	decoder := chatDecoder{out: out, open: map[int]*draftCall{}}
+	defer decoder.closeDetail()
 	return decodeEach(chunks.RecvRaw, out, func(e struct{ Chunk chatChunk }) error { return decoder.add(e.Chunk) })
 }
 

@@ -53,6 +53,9 @@ type chatDecoder struct {
 	out    *draft
 	open   map[int]*draftCall // the latest call at each index
 	replay chatReplay
+
+	detail     map[string]any // the last of replay.Details, while pieces may join it
+	detailText strings.Builder
 }
 
 func (d *chatDecoder) add(chunk chatChunk) error {
@@ -112,15 +115,30 @@ func (d *chatDecoder) addContent(content any, add func(string)) {
 
 // addDetail joins the pieces of one of OpenRouter's reasoning blocks, as its signature covers the whole.
 func (d *chatDecoder) addDetail(detail json.RawMessage) {
-	details := d.replay.Details
-	var last, next map[string]any
-	if len(details) == 0 || json.Unmarshal(details[len(details)-1], &last) != nil || json.Unmarshal(detail, &next) != nil ||
-		last["type"] != "reasoning.text" || next["type"] != "reasoning.text" || stringOf(last["signature"]) != "" {
-		d.replay.Details = append(details, detail)
-		return
+	var piece map[string]any
+	_ = json.Unmarshal(detail, &piece) // Any other shape is kept as it is.
+	if piece["type"] != "reasoning.text" || d.detail == nil {
+		d.closeDetail()
+		d.replay.Details = append(d.replay.Details, detail)
+		if piece["type"] != "reasoning.text" {
+			return
+		}
+		d.detail = piece
 	}
-	last["text"], last["signature"] = stringOf(last["text"])+stringOf(next["text"]), next["signature"]
-	details[len(details)-1], _ = json.Marshal(last) // it was just decoded
+	d.detailText.WriteString(stringOf(piece["text"]))
+	if stringOf(piece["signature"]) != "" {
+		d.detail["signature"] = piece["signature"]
+		d.closeDetail()
+	}
+}
+
+func (d *chatDecoder) closeDetail() {
+	if d.detail != nil {
+		d.detail["text"] = d.detailText.String()
+		d.replay.Details[len(d.replay.Details)-1], _ = json.Marshal(d.detail) // It came as JSON.
+		d.detail = nil
+		d.detailText.Reset()
+	}
 }
 
 func stringOf(value any) string {
@@ -147,7 +165,7 @@ func (d *chatDecoder) addCall(piece chatCallDelta) {
 	d.open[index], call.id = call, cmp.Or(call.id, piece.ID)
 	if strings.HasPrefix(name, call.name) { // some servers repeat the name in every piece
 		call.name = name
-	} else {
+	} else if len(call.name) < 2*maxName {
 		call.name += name
 	}
 	d.out.addArguments(call, arguments)

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/agentls/agentls/agent/internal/tool"
+	"github.com/agentls/agentls/internal/dirs"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
@@ -60,29 +60,15 @@ func (t tree) label(name string) string {
 	return name
 }
 
-// spelling gives the name that a folder on disk has for an entry, in whatever letter case. The exact one wins.
-func spelling(folder, name string) string {
-	if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
-		return name
-	}
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if strings.EqualFold(entry.Name(), name) {
-			return entry.Name()
-		}
-	}
-	return name
-}
-
-// find is spelling for a folder of the tree.
+// find gives the name of an entry of a folder, in whatever letter case it has.
 func (t tree) find(folder, name string) string {
-	return path.Join(folder, spelling(t.env.Stage.OnDisk(folder), name))
+	return path.Join(folder, filepath.Base(dirs.Find(t.env.Stage.OnDisk(folder), name)))
 }
 
 // skipped tells the user why a file is not used, unless it is absent or hidden on purpose.
 func skipped(label string, err error, warn func(string)) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errHidden) {
-		warn(fmt.Sprintf("%s is skipped: %v", label, err))
+		warn(fmt.Sprintf("%s is skipped: %s", label, strings.Replace(err.Error(), label+" is ", "it is ", 1)))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,6 +12,8 @@ import (
 
 	"github.com/agentls/agentls/internal/display"
 )
+
+const maxHeader = 64 << 10
 
 var (
 	frontMatter = regexp.MustCompile(`(?s)\A(---[ \t]*\n.*?)\n---[ \t]*(?:\n|\z)`)
@@ -24,16 +27,22 @@ func splitSkill(text string) (fields map[string]string, body string, err error) 
 	if parts == nil {
 		return nil, "", errors.New("it must begin with a name and a description between two lines of ---")
 	}
+	if len(parts[1]) > maxHeader {
+		return nil, "", fmt.Errorf("its header is longer than the limit of %d KiB", maxHeader>>10)
+	}
 	header := strings.ReplaceAll(display.Text(parts[1]), "\u00a0", " ") // Pasting from a page brings no-break spaces.
-	var nodes map[string]yaml.Node
-	if err := yaml.Unmarshal([]byte(header), &nodes); err != nil {
-		if yaml.Unmarshal([]byte(bareValue.ReplaceAllStringFunc(header, quoteValue)), &nodes) != nil {
-			return nil, "", fmt.Errorf("its header is not valid YAML (%s)", display.Line(strings.TrimPrefix(err.Error(), "yaml: ")))
+	var document yaml.Node                                              // Decoding into a map compares every key with every other.
+	if err := yaml.Unmarshal([]byte(header), &document); err != nil {
+		if yaml.Unmarshal([]byte(bareValue.ReplaceAllStringFunc(header, quoteValue)), &document) != nil {
+			return nil, "", fmt.Errorf("its header is not valid YAML (%.200s)", display.Line(strings.TrimPrefix(err.Error(), "yaml: ")))
 		}
 	}
+	if len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
+		return nil, "", errors.New("its header must have lines such as `description: TEXT`")
+	}
 	fields = map[string]string{}
-	for key, node := range nodes {
-		fields[strings.ToLower(key)] = display.Line(node.Value)
+	for pair := range slices.Chunk(document.Content[0].Content, 2) {
+		fields[strings.ToLower(pair[0].Value)] = display.Line(pair[1].Value)
 	}
 	return fields, strings.TrimSpace(text[len(parts[0]):]), nil
 }

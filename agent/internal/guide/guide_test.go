@@ -5,11 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/agentls/agentls/agent/internal/tool"
+	"github.com/agentls/agentls/internal/display"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
@@ -133,6 +135,37 @@ func TestABadSkillIsSkippedWithItsReason(t *testing.T) {
 	s.equal(FindSkills(s.env, s.warn).Listing(1000), "\n\nSkills. If one fits the task, load it first with the skill tool:\n- h: Plain.\n- pdf-tools: Use when: \"asked\"")
 	s.warned("a/SKILL.md is skipped: it must begin", "b/SKILL.md is skipped: it has no description",
 		"c/SKILL.md is skipped: its header is not valid YAML (line 3", "d/SKILL.md is skipped: it is not text", "is called pdf-tools")
+}
+
+func TestHugeHeadersAreReadOrRefused(t *testing.T) {
+	for header, want := range map[string]string{
+		strings.Repeat("a: 1\n", 10_000):       "<nil>",
+		"a:\n " + strings.Repeat("[", 60_000):  "exceeded max depth",
+		"a: " + strings.Repeat("[", maxHeader): "limit of 64 KiB",
+		"- a":                                  "must have lines such as",
+	} {
+		if _, _, err := splitSkill("---\n" + header + "\n---"); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%.20q gives %v, want %q", header, err, want)
+		}
+	}
+}
+
+// FuzzSplitSkill checks that fields are single lines whatever the header, and that a quoted value and a body come through.
+func FuzzSplitSkill(f *testing.F) {
+	f.Add("Name: a: b\ndescription: >\n  c\nx: &x [*x]", "Use when: \"asked\"", "Body.\n---\nMore.")
+	f.Fuzz(func(t *testing.T, header, description, body string) {
+		fields, _, _ := splitSkill("---\n" + header + "\n---\n")
+		for key, value := range fields {
+			if value != display.Line(value) {
+				t.Errorf("%q is %q", key, value)
+			}
+		}
+		description = display.Line(description)
+		fields, got, err := splitSkill("---\ndescription: " + strconv.QuoteToASCII(description) + "\n---\n" + body)
+		if len(description) <= maxDescription && (err != nil || fields["description"] != description || got != strings.TrimSpace(body)) {
+			t.Errorf("got %q, %q, %v", fields, got, err)
+		}
+	})
 }
 
 func TestAUsersSkillIsReadWithinItsFolder(t *testing.T) {

@@ -3,7 +3,6 @@ package guide
 import (
 	"fmt"
 	"path"
-	"path/filepath"
 	"slices"
 
 	"github.com/agentls/agentls/agent/internal/tool"
@@ -20,7 +19,7 @@ type instruction struct{ label, text string }
 // Instructions gives the part of a system prompt that holds the user's own instructions, and then the
 // project's from the root down to the folder of the active file, which may be "".
 func Instructions(env *tool.Env, active string, warn func(string)) (prompt string) {
-	own, name := ownTree(filepath.Join(dirs.Config(), spelling(dirs.Config(), "AGENTS.md")))
+	own, name := ownTree(dirs.Find(dirs.Config(), "AGENTS.md"))
 	found := own.instruction(name, warn)
 	project := tree{env: env}
 	for _, folder := range foldersDownTo(env, active) {

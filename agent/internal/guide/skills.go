@@ -127,11 +127,11 @@ func (s Skills) forModel() Skills {
 func (s Skills) Listing(budget int) (prompt string) {
 	s = s.forModel()
 	for longest := maxDescription; len(s) > 0; longest = longest * 3 / 4 {
-		prompt = "\n\nSkills. If one fits the task, load it first with the skill tool:"
+		lines := []string{"\n\nSkills. If one fits the task, load it first with the skill tool:"}
 		for _, skill := range s {
-			prompt += "\n- " + skill.Name + ": " + head(skill.Description, longest)
+			lines = append(lines, "- "+skill.Name+": "+head(skill.Description, longest))
 		}
-		if len(prompt) <= budget/2 || longest == 0 {
+		if prompt = strings.Join(lines, "\n"); len(prompt) <= budget/2 || longest == 0 {
 			break
 		}
 	}

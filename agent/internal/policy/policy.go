@@ -2,6 +2,7 @@
 package policy
 
 import (
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -51,10 +52,13 @@ func (c command) coveredBy(rule string) bool {
 	return slices.Equal(prefix, c[:len(prefix)]) && !risky(prefix, c[len(prefix):])
 }
 
+// maxLine bounds how deep the parser recurses.
+const maxLine = 16 << 10
+
 // parse splits a line into its commands. It gives none unless all are plain.
 // Some systems' sh is bash, so bash's grammar is used, and what only bash knows is not plain.
 func parse(line string) []command {
-	if strings.ContainsAny(line, "\r\x00") { // The parser takes these for blanks, and shells do not.
+	if len(line) > maxLine || strings.ContainsAny(line, "\r\x00") { // The parser takes these for blanks, and shells do not.
 		return nil
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
@@ -118,14 +122,12 @@ func words(call *syntax.CallExpr) (c command, ok bool) {
 
 // literal gives a word as the program gets it, unless the shell would compute some of it.
 func literal(source *syntax.Word) (w word, ok bool) {
-	if hasBraceList(source) {
-		return w, false
-	}
+	var unquoted string
 	for _, part := range source.Parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			w.text += unescape(part.Value, "")
-			w.glob = w.glob || strings.ContainsAny(part.Value, "*?[")
+			unquoted += part.Value
 		case *syntax.SglQuoted:
 			if part.Dollar {
 				return w, false
@@ -141,18 +143,12 @@ func literal(source *syntax.Word) (w word, ok bool) {
 			return w, false
 		}
 	}
-	return w, true
+	w.glob = strings.ContainsAny(unquoted, "*?[")
+	return w, !braceList.MatchString(unquoted)
 }
 
-// hasBraceList tells {a,b} and {1..3}, which bash expands, from the braces of HEAD@{1}.
-func hasBraceList(source *syntax.Word) bool {
-	split := &syntax.Word{Parts: slices.Clone(source.Parts)}
-	syntax.SplitBraces(split)
-	return slices.ContainsFunc(split.Parts, func(part syntax.WordPart) bool {
-		_, ok := part.(*syntax.BraceExp)
-		return ok
-	})
-}
+// braceList tells {a,b} and {1..3}, which bash expands, from the braces of HEAD@{1}.
+var braceList = regexp.MustCompile(`(?s)\{(.*,.*|[^{}]*\.\.[^{}]*)\}`)
 
 // unescape drops the backslash before each of the special characters; "" makes all special.
 func unescape(text, special string) string {

@@ -137,13 +137,16 @@ func partsOfMessage(message *a2a.Message) []Part {
 
 // partsOfA2A joins neighbouring texts, which are often the pieces of a stream.
 func partsOfA2A(contents a2a.ContentParts) (parts []Part) {
+	var run strings.Builder
 	for i, part := range contents {
 		switch content := part.Content.(type) {
 		case a2a.Text:
 			if i == 0 || contents[i-1].Text() == "" {
 				parts = append(parts, Part{})
+				run.Reset()
 			}
-			parts[len(parts)-1].Text += string(content)
+			run.WriteString(string(content))
+			parts[len(parts)-1].Text = run.String()
 		case a2a.Raw:
 			parts = append(parts, Part{Data: content})
 		case a2a.Data:

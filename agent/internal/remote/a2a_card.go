@@ -59,12 +59,12 @@ func findCard(ctx context.Context, resolver *agentcard.Resolver, base *url.URL) 
 }
 
 func toolOfCard(card *a2a.AgentCard) Tool {
-	description := fmt.Sprintf("Send a message to the agent %s, which sees nothing else of this session. %s", card.Name, card.Description)
+	description := fmt.Appendf(nil, "Send a message to the agent %s, which sees nothing else of this session. %s", card.Name, card.Description)
 	for _, skill := range card.Skills {
-		description += fmt.Sprintf(" %s: %s", skill.Name, skill.Description)
+		description = fmt.Appendf(description, " %s: %s", skill.Name, skill.Description)
 	}
 	return Tool{own: "ask", Tool: model.Tool{
-		Description: fmt.Sprintf("%.1024s", display.Line(description)),
+		Description: fmt.Sprintf("%.1024s", display.Line(string(description))),
 		Schema:      json.RawMessage(`{"type":"object","properties":{"message":{"type":"string"}},"required":["message"]}`),
 	}}
 }

@@ -23,6 +23,9 @@ const (
 	maxListPages  = 200
 )
 
+// maxListSize bounds all pages of a list of tools together. Tests lower it.
+var maxListSize = 16 << 20
+
 type mcpLink struct {
 	*mcp.ClientSession
 	program *program // nil over HTTP
@@ -81,7 +84,7 @@ func (l mcpLink) list(ctx context.Context) (tools []Tool, err error) {
 	if offers := l.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
 		return nil, errors.New("it offers no tools")
 	}
-	params := &mcp.ListToolsParams{}
+	params, size := &mcp.ListToolsParams{}, 0
 	for range maxListPages {
 		page, err := l.ListTools(ctx, params)
 		if err != nil {
@@ -89,6 +92,10 @@ func (l mcpLink) list(ctx context.Context) (tools []Tool, err error) {
 		}
 		for _, listed := range page.Tools {
 			tools = append(tools, toolOf(listed))
+			size += tools[len(tools)-1].size()
+		}
+		if size > maxListSize {
+			return nil, fmt.Errorf("its list of tools is larger than the limit of %d MiB", maxListSize>>20)
 		}
 		if page.NextCursor == "" || page.NextCursor == params.Cursor {
 			break

@@ -55,8 +55,12 @@ func zoo() *mcp.Server {
 	calls := 0
 	add("count.up", func(context.Context, string) mcp.CallToolResult { calls++; return text(calls) })
 	add("env", func(_ context.Context, name string) mcp.CallToolResult { return text(os.Getenv(name)) })
-	add("flood", func(context.Context, string) mcp.CallToolResult {
-		os.Stdout.WriteString(strings.Repeat("x", 17<<20))
+	add("flood", func(_ context.Context, kind string) mcp.CallToolResult {
+		if kind == "deep" {
+			fmt.Println(`{"jsonrpc":"2.0","result":` + strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000) + "}")
+		} else if _, err := os.Stdout.WriteString(strings.Repeat("x", 17<<20)); err != nil {
+			os.Exit(1)
+		}
 		return text("")
 	})
 	add("hang", func(ctx context.Context, _ string) mcp.CallToolResult { <-ctx.Done(); return text("") })
@@ -140,6 +144,20 @@ func TestAServerOfTheNewestProtocolAloneIsReached(t *testing.T) {
 	newSession(t, config.Settings{MCP: servers{"zoo": {URL: site.URL}}}).expect("zoo__count_up", "{}", "1")
 }
 
+func TestAHugeListOfToolsIsRefused(t *testing.T) {
+	server := mcp.NewServer(&mcp.Implementation{Name: "huge"}, &mcp.ServerOptions{PageSize: 1})
+	for _, name := range []string{"a", "b"} {
+		server.AddTool(&mcp.Tool{Name: name, InputSchema: map[string]any{"type": "object", "title": strings.Repeat("x", 600)}}, nil)
+	}
+	site := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
+	t.Cleanup(site.Close)
+	defer func(old int) { maxListSize = old }(maxListSize)
+	maxListSize = 1000
+	s := newSession(t, config.Settings{MCP: servers{"huge": {URL: site.URL}}})
+	s.tools()
+	s.warned("its list of tools is larger than the limit")
+}
+
 func TestAServerGetsNoModelKeys(t *testing.T) {
 	for name, value := range map[string]string{"OPENAI_API_KEY": "a", "AGENTLS_API_KEY": "b", "COPY": "Bearer made-up-key", "OTHER": "kept"} {
 		t.Setenv(name, value)
@@ -173,6 +191,7 @@ func TestALostServerIsWarnedOfOnceAndStartedAnew(t *testing.T) {
 		s.expect("zoo__die", "{}", "error: the MCP server zoo has failed: it ended with exit status 3; its last words: out of fish.*")
 	}
 	s.expect("zoo__flood", "{}", "error: .*beyond the limit of 16 MiB.*")
+	s.expect("zoo__flood", `{"a": "deep"}`, "error: .*depth.*")
 	s.warned("out of fish")
 }
 

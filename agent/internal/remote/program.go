@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -74,21 +75,28 @@ func onlyMessages(output io.ReadCloser) io.ReadCloser {
 		lines := bufio.NewScanner(output)
 		lines.Buffer(nil, mcp.DefaultMaxLineLength)
 		for lines.Scan() {
-			if line := bytes.TrimSpace(lines.Bytes()); bytes.Contains(line, []byte(`"jsonrpc"`)) && json.Valid(line) {
+			if line := bytes.TrimSpace(lines.Bytes()); isMessage(line) {
 				_, _ = sink.Write(append(slices.Clip(line), '\n')) // If nobody listens, the server must still not block.
 			}
 		}
 		if lines.Err() != nil {
-			sink.CloseWithError(fmt.Errorf("it sent a message beyond the limit of %d MiB", mcp.DefaultMaxLineLength>>20))
+			sink.CloseWithError(errTooLarge)
 		}
 		sink.Close()
 	}()
 	return messages
 }
 
+// isMessage also takes one that is malformed or nested too deeply, so that its call fails at once.
+func isMessage(line []byte) bool {
+	return bytes.Contains(line, []byte(`"jsonrpc"`)) && (bytes.HasPrefix(line, []byte(`{"`)) && bytes.HasSuffix(line, []byte("}")) || json.Valid(line))
+}
+
+var errTooLarge = fmt.Errorf("it sent a message beyond the limit of %d MiB", mcp.DefaultMaxLineLength>>20)
+
 // blame adds what a program has said to an error, and says so if it has ended. The program may be nil.
 func (r *program) blame(err error) error {
-	if r == nil || err == nil {
+	if r == nil || err == nil || errors.Is(err, errTooLarge) {
 		return err
 	}
 	if within(grace/4, r.exited) && r.state.ExitCode() > 0 {

@@ -76,9 +76,10 @@ func jsonPart(value any) Part {
 	return Part{Text: string(encoded)}
 }
 
-func textOf(parts []Part) (text string) {
+func textOf(parts []Part) string {
+	var text strings.Builder
 	for _, part := range parts {
-		text += part.Text + "\n"
+		text.WriteString(part.Text + "\n")
 	}
-	return strings.TrimSpace(text)
+	return strings.TrimSpace(text.String())
 }

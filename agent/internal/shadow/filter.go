@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentls/agentls/internal/dirs"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
@@ -24,7 +25,7 @@ type filter struct {
 }
 
 func newFilter(root string, exclude workspace.Exclusions) filter {
-	f := filter{root, exclude, map[string]bool{workspace.OwnFolder: true, ".agentls.toml": true}}
+	f := filter{root, exclude, map[string]bool{workspace.OwnFolder: true, ".agentls.toml": true, filepath.Base(dirs.Find(root, ".agentls.toml")): true}}
 	for _, full := range privatePaths() {
 		if name, err := filepath.Rel(root, full); err == nil && filepath.IsLocal(name) {
 			f.private[filepath.ToSlash(name)] = true

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -140,4 +141,22 @@ func TestTheEnvironmentHoldsNoKey(t *testing.T) {
 		t.Setenv(name, value)
 	}
 	p.prints("env | grep -E '^(AGENTLS_.*|OPENAI_API_KEY|HEADER|SHORT|KEPT|EMPTY)=' | sort", "EMPTY=\nKEPT=tiny.txt\n")
+}
+
+// FuzzOutput checks that what a command prints becomes plain text, however it is split into writes.
+func FuzzOutput(f *testing.F) {
+	f.Add("\x1b[1ma\x1b]0;title\a\rb é made-up-key\r\n\xff", uint8(3))
+	f.Fuzz(func(t *testing.T, printed string, size uint8) {
+		read := func(size int) string {
+			out := newOutput(func(text string) string { return text }, []string{"made-up-key"}, nil)
+			for piece := range slices.Chunk([]byte(printed), size) {
+				_, _ = out.Write(piece)
+			}
+			return out.String()
+		}
+		whole, split := read(len(printed)+1), read(int(size)+1)
+		if len(printed) < maxLine && whole != split || !utf8.ValidString(split) || strings.ContainsAny(split, "\x1b\r\x00") || strings.Contains(whole, "made-up-key") {
+			t.Errorf("%q gives %q, and in pieces %q", printed, whole, split)
+		}
+	})
 }

@@ -4,6 +4,7 @@ package web
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -40,9 +41,20 @@ func (p pinned) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err == nil && request.Header.Get("Accept") != "text/event-stream" { // A lasting stream is limited event by event.
-		response.Body = http.MaxBytesReader(nil, response.Body, maxReplySize)
+		response.Body = limitedBody{http.MaxBytesReader(nil, response.Body, maxReplySize)}
 	}
 	return response, err
+}
+
+// limitedBody rewords an error that speaks of a request.
+type limitedBody struct{ io.ReadCloser }
+
+func (b limitedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		err = fmt.Errorf("the reply is larger than the limit of %d MiB", maxReplySize>>20)
+	}
+	return n, err
 }
 
 func isWeb(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" }

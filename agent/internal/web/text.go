@@ -62,7 +62,7 @@ func textOf(body []byte, contentType string, address *url.URL) (string, error) {
 }
 
 func markdownOf(source string, address *url.URL) (string, error) {
-	page, err := html.Parse(strings.NewReader(source))
+	page, err := parse(source)
 	if err != nil {
 		return "", err
 	}

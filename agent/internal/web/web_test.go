@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/agentls/agentls/internal/config"
 	"github.com/agentls/agentls/internal/workspace"
@@ -61,6 +62,9 @@ func TestBodiesBecomeText(t *testing.T) {
 		{"text/html", "<main><table><tr><td colspan=100000000 rowspan=100000>x<tr><td>y</table>", "x\n\ny"},
 		{"text/html", "<main>" + strings.Repeat("<blockquote>", 400) + "x", strings.Repeat("> ", maxNesting) + "x"},
 		{"text/html", "<main>x" + strings.Repeat("<!---->", maxTags) + "y", "[The page is cut off at the limit of 60000 tags.]\nx"},
+		{"text/html", "<main><p><b id=1><a href=/a>x<A href=/b>y<p>z<code title='<b>'>1</code>", "**[x](https://docs.test/a)[y](https://docs.test/b)**\n\nz`1`"},
+		{"text/html", "<title><a> <b></title><main>x", "# <a> <b>\n\nx"},
+		{"text/html", strings.Repeat("<div>", 100_000), "its elements are nested too deeply (html: open stack of elements exceeds 512 nodes)"},
 		{"application/json", `{"a": "<b>"}`, `{"a": "<b>"}`},
 		{"application/pdf", "%PDF-1.7", "it is a binary file (application/pdf), not text"},
 		{"text/html", "\x89PNG\r\n\x1a\n\x00\x00", "it is a binary file (text/html), not text"},
@@ -73,6 +77,26 @@ func TestBodiesBecomeText(t *testing.T) {
 			t.Errorf("%.60q:\ngot  %q\nwant %q", c.body, got, c.want)
 		}
 	}
+}
+
+// FuzzPage checks that a page's tree grows only with its tags, and that it gives valid text.
+func FuzzPage(f *testing.F) {
+	f.Add("<p><b id=1><i id=2><font id=3><a href=x><em><u><s>" + strings.Repeat("<p>x", 50))
+	f.Add("<title>T</title><table><tr><td rowspan=2><ol start=9><li><pre>a</pre><td><h1><img src=b></table><svg><style><b></svg>")
+	address, _ := url.Parse("https://docs.test/")
+	f.Fuzz(func(t *testing.T, source string) {
+		source = strings.ToValidUTF8(source, "")
+		page, err := parse(source)
+		if err != nil {
+			return
+		}
+		if nodes := len(slices.Collect(page.Descendants())); nodes > 4*strings.Count(source, "<")+4 {
+			t.Errorf("%q has %d nodes", source, nodes)
+		}
+		if text, err := markdownOf(source, address); err != nil || text == "" || !utf8.ValidString(text) || strings.Contains(text, mark) && !strings.Contains(source, "&#") {
+			t.Errorf("%q gives %q, %v", source, text, err)
+		}
+	})
 }
 
 func TestARedirectToAnotherHostIsAskedAnew(t *testing.T) {
@@ -174,6 +198,8 @@ func TestAFailedSearchNamesItsCauseAndNoKey(t *testing.T) {
 			http.Error(w, r.Header.Get("Authorization"), http.StatusUnauthorized)
 		case "away":
 			http.Redirect(w, r, other, http.StatusTemporaryRedirect)
+		case "huge":
+			fmt.Fprint(w, `"`+strings.Repeat("x", maxReplySize))
 		case "none":
 			fmt.Fprint(w, "{}")
 		default:
@@ -182,7 +208,7 @@ func TestAFailedSearchNamesItsCauseAndNoKey(t *testing.T) {
 	})
 	for query, want := range map[string]string{
 		"html only": ": 403 Forbidden; json must be among search.formats", "bad key": ": 401 Unauthorized Bearer ***.", "away": ": it points to " + other,
-		"none": "Nothing was found", "page": ": its reply is not a list", " ": "error: query is empty",
+		"huge": ": its reply is not a list of results (the reply is larger than the limit of 16 MiB)", "none": "Nothing was found", "page": ": its reply is not a list", " ": "error: query is empty",
 	} {
 		text, err := Search(t.Context(), config.WebSearch{Provider: "searxng", BaseURL: site, APIKey: "made-up-key"}, query)
 		holds(t, text, err, want)

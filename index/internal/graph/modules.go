@@ -188,7 +188,7 @@ func (g *Graph) goFiles(dir string) (files []string) {
 		return nil
 	}
 	for _, name := range g.under(dir) {
-		if folder(name) == dir && path.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") {
+		if folder(name) == dir && strings.EqualFold(path.Ext(name), ".go") && !strings.HasSuffix(name, "_test.go") {
 			files = append(files, name)
 		}
 	}
@@ -197,7 +197,12 @@ func (g *Graph) goFiles(dir string) (files []string) {
 
 func (g *Graph) firstFile(candidates ...string) *File {
 	for _, name := range candidates {
-		if f := g.File(path.Clean(name)); f != nil {
+		name = path.Clean(name)
+		if f := g.File(name); f != nil {
+			return f
+		}
+		extension := path.Ext(name)
+		if f := g.File(strings.TrimSuffix(name, extension) + strings.ToUpper(extension)); f != nil {
 			return f
 		}
 	}

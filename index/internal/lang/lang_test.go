@@ -82,6 +82,12 @@ func TestParsingHasATimeLimit(t *testing.T) {
 	}
 }
 
+func TestParsingHasAMemoryLimit(t *testing.T) {
+	if _, err := Of("a.cpp").Parse("x = "+strings.Repeat("a<\n", 100_000), Options{Limit: time.Hour}); !errors.Is(err, errTooHard) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func checkParse(t *testing.T, l *Language, text string) {
 	parsed, err := l.Parse(text, Options{Limit: time.Second, Detail: true})
 	if errors.Is(err, errTooHard) {

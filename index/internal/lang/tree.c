@@ -30,11 +30,12 @@ bool ts_tree_cursor_goto_first_child(TSTreeCursor *);
 bool ts_tree_cursor_goto_next_sibling(TSTreeCursor *);
 bool ts_tree_cursor_goto_parent(TSTreeCursor *);
 
-enum { UNIT = 16, SMALL_CLASSES = 32, CLASSES = 96, BLOCK = 256 << 10, MAX_DEPTH = 1000 };
+enum { UNIT = 16, SMALL_CLASSES = 32, CLASSES = 96, BLOCK = 256 << 10, MAX_DEPTH = 1000, MAX_ARENA = 256 << 20 };
 
 // An Arena serves one parse and is freed whole. Its free lists keep error recovery from growing it without bound.
 typedef struct {
   char *next, *limit;
+  size_t size;
   void *blocks; // linked through their first word
   void *free[CLASSES];
   jmp_buf escape;
@@ -67,8 +68,8 @@ static void *arena_malloc(size_t size) {
   }
   if ((size_t)(a->limit - a->next) < needed) {
     size_t length = needed > BLOCK ? needed : BLOCK;
-    char *block = malloc(sizeof(uint64_t) + length);
-    if (!block) abort();
+    char *block = (a->size += length) > MAX_ARENA ? NULL : malloc(sizeof(uint64_t) + length);
+    if (!block) longjmp(a->escape, 1);
     *(void **)block = a->blocks;
     a->blocks = block;
     a->next = block + sizeof(uint64_t);

@@ -17,7 +17,7 @@ import (
 
 func init() { C.install_allocator() }
 
-var errTooHard = errors.New("the parser ran out of time or gave up")
+var errTooHard = errors.New("the parser ran out of time or memory, or gave up")
 
 const errorKind = C.ERROR_KIND
 

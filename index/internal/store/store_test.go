@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -89,4 +90,44 @@ func TestVectorsSurviveATornWrite(t *testing.T) {
 	if !slices.Equal(v.Get(Sum{1}), []int8{1, -2}) || v.Get(Sum{2}) != nil || v.Get(Sum{3}) == nil || OpenVectors(dir, "other").Get(Sum{1}) != nil {
 		t.Errorf("got %v", v.byKey)
 	}
+}
+
+// FuzzDamage overwrites or cuts one of a store's files. What is then read is right, or known to be damaged.
+func FuzzDamage(f *testing.F) {
+	dir := f.TempDir()
+	s, _ := Open(dir, "1")
+	var files []File
+	for i := range 40 { // enough for the postings to be sealed
+		files = append(files, add(s, fmt.Sprint("word", i), i+1))
+	}
+	s.Save(files)
+	s.Close()
+	OpenVectors(dir, "m").Put(Sum{1}, []int8{1, -2})
+	saved, _ := os.ReadDir(dir)
+	for which := range saved {
+		f.Add(uint8(which), uint32(11), []byte{0xff}, false)
+		f.Add(uint8(which), uint32(700), []byte{}, true)
+	}
+	f.Fuzz(func(t *testing.T, which uint8, at uint32, junk []byte, cut bool) {
+		damaged := t.TempDir()
+		for i, file := range saved {
+			data, _ := os.ReadFile(filepath.Join(dir, file.Name()))
+			if at := int(at) % len(data); i == int(which)%len(saved) && cut {
+				data = append(data[:at], junk...)
+			} else if i == int(which)%len(saved) {
+				copy(data[at:], junk)
+			}
+			if err := os.WriteFile(filepath.Join(damaged, file.Name()), data, 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		s, got := Open(damaged, "1")
+		defer s.Close()
+		if got != nil && !slices.Equal(got, files) || slices.ContainsFunc(got, func(f File) bool { return !holds(s, f) }) && !s.Damaged() {
+			t.Errorf("the damage passes, with the files %v", got)
+		}
+		if v := OpenVectors(damaged, "m").Get(Sum{1}); v != nil && !slices.Equal(v, []int8{1, -2}) {
+			t.Errorf("the vector is %v", v)
+		}
+	})
 }

@@ -52,7 +52,7 @@ func (s *Scanner) take(calls []Call, markup, after string) int {
 	if !s.indented && len(s.calls) == 0 && unicode.IsLower(next) {
 		return s.keep(markup)
 	}
-	s.calls = append(s.calls, calls...)
+	s.calls, s.taken = append(s.calls, calls...), s.taken+len(calls)
 	return len(markup)
 }
 

@@ -162,7 +162,10 @@ func (s *Scanner) gemma(body string) ([]Call, string) {
 	if !ok || name == "" {
 		return nil, ""
 	}
-	body, rest, closed := strings.Cut(body[len(name):], "<tool_call|>")
+	if body = skipSpace(body[len(name):]); body != "" && body[0] != '{' && !strings.HasPrefix(body, "<tool_call|>") {
+		return nil, ""
+	}
+	body, rest, closed := strings.Cut(body, "<tool_call|>")
 	if !closed {
 		return []Call{{Name: name, Err: ErrCut}}, ""
 	}

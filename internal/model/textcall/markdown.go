@@ -39,7 +39,7 @@ func (s *Scanner) fencedCall(fence, body string) (int, bool) {
 		return 0, false
 	}
 	body = skipSpace(body)
-	tagged := len(s.text) == 0 && (strings.HasPrefix(body, "<tool_call>") || s.mayBecome(body, "<tool_call>"))
+	tagged := len(s.text) == 0 && !s.unfenced && (strings.HasPrefix(body, "<tool_call>") || s.mayBecome(body, "<tool_call>"))
 	if !tagged && !s.mayBeJSONCall(body) {
 		return 0, false
 	}
@@ -50,9 +50,10 @@ func (s *Scanner) fencedCall(fence, body string) (int, bool) {
 	calls := s.onlyJSONCalls(body)
 	if tagged {
 		inner := NewScanner(s.tools, func(Piece) {})
+		s.unfenced, inner.unfenced = true, true
 		inner.Write(body)
 		if result := inner.Close(); result.Text == "" {
-			calls = result.Calls
+			calls, s.taken = result.Calls, s.taken+inner.taken
 		}
 	}
 	s.calls = append(s.calls, calls...)

@@ -30,7 +30,11 @@ type Piece struct {
 type Result struct {
 	Text, Reasoning string
 	Calls           []Call
+	TooMany         bool // it has more than MaxCalls, and was not read to its end
 }
+
+// MaxCalls is the most calls in one reply.
+const MaxCalls = 1000
 
 // A Scanner takes a reply apart as it streams. It passes text on as soon as it cannot be markup,
 // and holds back all that follows the start of a call until Close.
@@ -53,6 +57,8 @@ type Scanner struct {
 	solid     int // the length of text without its final white space
 	reasoning []byte
 	calls     []Call
+	taken     int  // calls so far, with those that turned out to be reasoning
+	unfenced  bool // the reply was tried as one block of tagged calls
 	invented  bool // a made-up result was met, and the rest is void
 
 	sentText, sentReasoning int
@@ -76,7 +82,7 @@ func (s *Scanner) Write(piece string) {
 func (s *Scanner) Close() Result {
 	s.final = true
 	s.advance()
-	return Result{Text: string(s.text[:s.solid]), Reasoning: strings.TrimSpace(string(s.reasoning)), Calls: s.calls}
+	return Result{Text: string(s.text[:s.solid]), Reasoning: strings.TrimSpace(string(s.reasoning)), Calls: s.calls, TooMany: s.taken > MaxCalls}
 }
 
 // Thinking reports whether the reply is inside reasoning tags.
@@ -104,7 +110,7 @@ const lookahead = 256
 
 func (s *Scanner) advance() {
 	input := s.input.String()
-	for s.pos < len(input) && !s.invented {
+	for s.pos < len(input) && !s.invented && s.taken <= MaxCalls {
 		n := s.step(input[s.pos:])
 		if n == 0 {
 			// Looking again only after the held text has grown by a share keeps the work linear.
