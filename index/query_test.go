@@ -171,6 +171,13 @@ func TestCyclesAndLongChainsEnd(t *testing.T) {
 	expect(t, x, Query{Kind: "implementations", Target: "A"}, "B")
 }
 
+func TestHugeConfigsAndCountlessNamesakesEnd(t *testing.T) {
+	x := open(t, project(t, "tsconfig.json", strings.Repeat("[\n", 4_000_000), "a.ts", "import {f} from 'x';\nf()\n", "b.ts", "export function f() {}\n",
+		"c.py", strings.Repeat("def g(): ...\n", 201)+"g()\n"), Options{})
+	expect(t, x, Query{Kind: "imports", Target: "a.ts"}, "")
+	expect(t, x, Query{Kind: "references", Target: "g"}, "c.py:202?")
+}
+
 func TestBadQueriesSayWhatIsValid(t *testing.T) {
 	x := open(t, project(t), Options{})
 	for hint, q := range map[string]Query{"callers": {Kind: "users"}, "RE2": {Kind: "grep", Target: "f("}, "positive": {Kind: "grep", Limit: -1},

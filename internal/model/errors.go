@@ -10,7 +10,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/agentls/agentls/internal/display"
 )
 
 // OverflowError says that the prompt does not fit the model's context window.
@@ -204,8 +205,7 @@ func (c *Client) clean(words string) string { return oneLine(c.secrets.Replace(w
 
 func oneLine(text string) string {
 	const longest = 400
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-	if len(text) > longest {
+	if text = display.Line(text); len(text) > longest {
 		text = text[:longest] + "…"
 	}
 	return strings.ToValidUTF8(text, "")

@@ -15,7 +15,7 @@ func TestLastingErrorsNameCauseAndFixAtOnce(t *testing.T) {
 		reply      http.HandlerFunc
 		cause, fix string
 	}{
-		{status(401, `{"error":{"message":"Incorrect key:\n`+testKey+`\u001b[0m"}}`), "Incorrect key: *** [0m", "api_key"},
+		{status(401, `{"error":{"message":"Incorrect key:\n`+testKey+`\u001b[0m"}}`), "Incorrect key: ***[0m", "api_key"},
 		{status(400, `[{"error":{"message":"API key not valid."}}]`), "API key not valid;", "api_key"},
 		{status(429, `{"error":{"message":"no credit left","code":"insufficient_quota"}}`), "no credit left", "add credit"},
 		{status(402, `{"error":{"message":"Insufficient Balance"}}`), "Insufficient Balance", "add credit"},

@@ -91,7 +91,7 @@ func TestAFloodIsEnded(t *testing.T) {
 	streamed := 0
 	p.Output = func(text string) { streamed += len(text) }
 	result := p.fails("echo first; : >made; yes héron")
-	wantList(t, result.Notes, "The command was ended after 2 MB of output.")
+	wantList(t, result.Notes, "The command was ended after 2 MiB of output.")
 	wantChanges(t, result)
 	if result.TimedOut || !strings.HasPrefix(result.Output, "first\n") || len(result.Output) > 8300 || streamed > streamLimit+100<<10 {
 		t.Errorf("timed out: %v; kept %d bytes, streamed %d", result.TimedOut, len(result.Output), streamed)

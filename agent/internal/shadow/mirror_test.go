@@ -148,7 +148,7 @@ func TestLimits(t *testing.T) {
 	result := p.prints("ls; touch a b c", "")
 	wantChanges(t, result)
 	wantList(t, result.Notes, `"big" is too large to copy, so the command ran without it.`)
-	wantList(t, result.Lost, "all changes to files, since they exceed 2 files or 1 MB")
+	wantList(t, result.Lost, "all changes to files, since they exceed 2 files or 1 MiB")
 	p.write(files{".gitignore": ""})
 	if _, err := Run(t.Context(), p.Command); err == nil || !strings.Contains(err.Error(), ".gitignore") {
 		t.Errorf("a project past the limit gave %v", err)

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/agentls/agentls/internal/display"
 )
 
 const (
@@ -112,10 +113,5 @@ func plainText(text string) string {
 		}
 		text = strings.Join(lines, "\n")
 	}
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
+	return display.Text(text)
 }

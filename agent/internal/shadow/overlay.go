@@ -20,9 +20,9 @@ func (m *mirror) resolveOverlay(overlay map[string][]byte, f filter) (map[string
 		}
 		full := filepath.Join(m.root, name)
 		if raw == nil { // Deleting a link leaves its target.
-			full = filepath.Join(realPath(filepath.Dir(full)), filepath.Base(full))
+			full = filepath.Join(workspace.Canonical(filepath.Dir(full)), filepath.Base(full))
 		} else {
-			full = realPath(full)
+			full = workspace.Canonical(full)
 		}
 		inside, err := filepath.Rel(m.root, full)
 		if err != nil || !filepath.IsLocal(inside) || inside == "." {
@@ -34,17 +34,6 @@ func (m *mirror) resolveOverlay(overlay map[string][]byte, f filter) (map[string
 		resolved[name] = raw
 	}
 	return resolved, nil
-}
-
-// realPath resolves as much of an absolute path as exists.
-func realPath(name string) string {
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		return resolved
-	}
-	if dir := filepath.Dir(name); dir != name {
-		return filepath.Join(realPath(dir), filepath.Base(name))
-	}
-	return name
 }
 
 // stage writes an unsaved or staged file. Its time is renewed for every command, or a build that the user

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/agentls/agentls/internal/display"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
@@ -250,9 +251,9 @@ func (fx *effects) lost() (phrases []string) {
 func someOf(names []string) string {
 	const shown = 3
 	slices.Sort(names)
-	text := plainText(strings.Join(names[:min(len(names), shown)], ", "))
+	text := display.Line(plainText(strings.Join(names[:min(len(names), shown)], ", ")))
 	if len(names) > shown {
 		text += fmt.Sprintf(" and %d more", len(names)-shown)
 	}
-	return strings.ReplaceAll(text, "\n", " ")
+	return text
 }

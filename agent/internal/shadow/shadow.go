@@ -103,7 +103,7 @@ func (m *mirror) run(ctx context.Context, c Command, box sandbox) (Result, error
 	case errors.Is(err, errTimedOut):
 		result.TimedOut = true
 	case errors.Is(err, errFlooded):
-		result.Notes = append(result.Notes, fmt.Sprintf("The command was ended after %d MB of output.", floodLimit>>20))
+		result.Notes = append(result.Notes, fmt.Sprintf("The command was ended after %d MiB of output.", floodLimit>>20))
 	case err != nil:
 		return result, err
 	case readErr != nil:

@@ -23,7 +23,7 @@ var (
 
 func (s size) exceeds(limit size) bool { return s.files > limit.files || s.bytes > limit.bytes }
 
-func (s size) String() string { return fmt.Sprintf("%d files or %d MB", s.files, s.bytes>>20) }
+func (s size) String() string { return fmt.Sprintf("%d files or %d MiB", s.files, s.bytes>>20) }
 
 // A source is a path of the project that the mirror should have.
 type source struct {

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -21,6 +22,9 @@ type meaning struct {
 
 func (m meaning) found() bool { return len(m.symbols) > 0 || m.module != nil }
 
+// maxMeanings bounds the declarations that one name stands for, since each is compared with every target.
+const maxMeanings = 200
+
 // resolve gives the meaning of a name, with imports followed. A cycle leaves it open.
 func (g *Graph) resolve(f *File, expr int32) meaning {
 	m, known := f.meanings[expr]
@@ -36,7 +40,9 @@ func (g *Graph) resolve(f *File, expr int32) meaning {
 	f.meanings[expr] = meaning{open: true}
 	g.depth++
 	m = g.lookUp(f, f.Exprs[expr])
-	m.symbols = suited(m.symbols, f.Exprs[expr].Role)
+	if m.symbols = suited(m.symbols, f.Exprs[expr].Role); len(m.symbols) > maxMeanings {
+		m.symbols, m.open = slices.Clone(m.symbols[:maxMeanings]), true
+	}
 	g.depth--
 	f.meanings[expr] = m
 	return m
@@ -155,7 +161,7 @@ func (g *Graph) global(f *File, name string, own []Symbol) []Symbol {
 	defined := slices.ContainsFunc(own, func(s Symbol) bool { return !s.Decl().Is(lang.IsPrototype) })
 	for other := range g.neighbours(f, "", DeclaredTerm(name)) {
 		if other != f {
-			header := strings.Contains(other.Path[len(other.dir()):], ".h")
+			header := strings.HasPrefix(strings.ToLower(path.Ext(other.Path)), ".h")
 			own = append(own, other.named(name, func(d *lang.Decl) bool {
 				return d.TopLevel() && d.Listed() && (header || !d.Is(lang.IsPrivate)) && (!defined || d.Is(lang.IsPrototype))
 			})...)

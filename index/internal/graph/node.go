@@ -68,6 +68,9 @@ func (g *Graph) aliases(dir string) aliases {
 	})
 }
 
+// maxBrackets bounds how deep the parser recurses in a tsconfig.json.
+const maxBrackets = 20_000
+
 func (g *Graph) readAliases(name string, depth int) (a aliases) {
 	var config struct {
 		Extends         any
@@ -76,7 +79,11 @@ func (g *Graph) readAliases(name string, depth int) (a aliases) {
 			Paths   map[string][]string
 		}
 	}
-	if text, err := hujson.Standardize([]byte(g.project.Read(name))); err != nil || json.Unmarshal(text, &config) != nil {
+	source := g.project.Read(name)
+	if strings.Count(source, "[")+strings.Count(source, "{") > maxBrackets {
+		return a
+	}
+	if text, err := hujson.Standardize([]byte(source)); err != nil || json.Unmarshal(text, &config) != nil {
 		return a
 	}
 	if parent, ok := config.Extends.(string); ok && depth < 8 {
