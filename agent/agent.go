@@ -145,7 +145,8 @@ func (a *Agent) NewSession() *Session {
 	return session
 }
 
-// Session gives a session of this project, also one that another process stored.
+// Session gives a session of this project, also one that another process stored. Only the latest stay in memory
+// by themselves; an older one is loaded anew, unless a caller still holds it.
 func (a *Agent) Session(id string) (session *Session, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -99,7 +99,11 @@ func (s *Session) loadable() bool {
 
 // close ends the running task, and tries once more to store what could not be.
 func (s *Session) close() {
-	if s.Cancel(); !s.loadable() {
+	s.Cancel()
+	s.mu.Lock()
+	unsaved := s.unsaved
+	s.mu.Unlock()
+	if unsaved {
 		_ = s.decide(func() error { return nil })
 	}
 }

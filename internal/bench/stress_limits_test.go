@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -16,7 +17,7 @@ import (
 // TestStressLimits takes one server, with 1 GB of memory, up to each limit and past it.
 func TestStressLimits(t *testing.T) {
 	const mib = 1 << 20
-	root, model := t.TempDir(), e2e.NewModel("")
+	root, home, model := t.TempDir(), t.TempDir(), e2e.NewModel("")
 	defer model.Close()
 	lines := func(count int) string {
 		var text strings.Builder
@@ -33,7 +34,7 @@ func TestStressLimits(t *testing.T) {
 		t.Fatal(err)
 	}
 	server := exec.Command("sh", "-c", `ulimit -d 1000000 && exec "$0" serve`, build(t))
-	server.Dir, server.Env, server.Stderr = root, e2e.Env(t.TempDir()), os.Stderr
+	server.Dir, server.Env, server.Stderr = root, e2e.Env(home), os.Stderr
 	settings := model.Settings()
 	settings["allow"] = []string{"sh"}
 	r := startRig(t, server, settings)
@@ -93,6 +94,18 @@ func TestStressLimits(t *testing.T) {
 	if !strings.Contains(r.Notes(), "small.txt: its buffer has passed the limit") {
 		t.Error("the user was not told why")
 	}
+
+	grow := func(name, line string, count int) {
+		paths, _ := filepath.Glob(filepath.Join(home, ".local/state/agentls/projects/*/sessions", session, name))
+		stored, _ := os.ReadFile(paths[0])
+		writeUnder(t, "", paths[0], string(stored)+strings.Repeat(line+"\n", count))
+	}
+	grow("trace.jsonl", `{"request":{"middle":"`+strings.Repeat("eHh4", mib/3)+`"}}`, 1)
+	grow("trace.jsonl", `{"request":{"start":1000000}}`, 5000)
+	expect("a trace of 5 GB", "limit of 32 MiB", command("trace", object{}))
+	grow("log.jsonl", `{"head":{"title":"Go.","state":"done"},"transcript":[{"kind":"text","text":"`+strings.Repeat("x", mib)+`"}]}`, 256)
+	expect("a prompt in a session of 256 MiB", "limit of 256 MiB", command("ask", object{"prompt": "Go on."}))
+	expect("deleting that session", "null", command("delete", object{}))
 
 	r.Text("long.txt")
 	expect("an edit of a buffer of 7.9 MB", "pending", task(`edit_file {"path": "long.txt", "old": "line 399999", "new": "the end"}`))
