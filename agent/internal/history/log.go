@@ -1,11 +1,13 @@
 package history
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -56,47 +58,83 @@ func (l *Log) path() string { return filepath.Join(l.dir, "log.jsonl") }
 
 // Load reads the session. A torn last record is left out.
 func (l *Log) Load() (Session, error) {
-	data, err := os.ReadFile(l.path())
-	data = data[:bytes.LastIndexByte(data, '\n')+1]
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
-		return Session{}, fmt.Errorf("%w: %q", ErrUnknown, filepath.Base(l.dir))
-	}
-	if err != nil {
-		return Session{}, err
-	}
-	session, err := parse(data)
+	r := newReader()
+	size, err := eachLine(l.path(), r.read)
 	if err != nil {
 		return Session{}, fmt.Errorf("%s: %w", l.path(), err)
 	}
-	l.saved, l.size = session, int64(len(data))
+	if size == 0 {
+		return Session{}, fmt.Errorf("%w: %q", ErrUnknown, filepath.Base(l.dir))
+	}
+	l.saved, l.size = r.session, size
 	l.Tracer.forget()
-	return session, nil
+	return r.session, nil
 }
 
-func parse(data []byte) (Session, error) {
-	session := Session{Head: Head{Told: map[string]string{}}, Seen: map[string]string{}}
-	texts := knownTexts{map[string]string{}, map[string]string{}, map[string]string{}}
-	first, data, _ := bytes.Cut(data, []byte("\n"))
-	var head header
-	if err := json.Unmarshal(first, &head); err != nil || head.Format < 1 {
-		return session, errors.New("this is not a session log")
+// eachLine visits the whole lines of a file until that fails, and gives the size of those that passed.
+// A missing file has none.
+func eachLine(path string, visit func(line []byte) error) (size int64, err error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
 	}
-	if head.Format > format {
-		return session, fmt.Errorf("the session has format %d, and this agentls reads up to %d; upgrade to open it", head.Format, format)
+	if err != nil {
+		return 0, err
 	}
-	number := 1
-	for line := range bytes.Lines(data) {
-		var r record
-		number++
-		err := json.Unmarshal(line, &r)
+	defer file.Close()
+	for in := bufio.NewReaderSize(file, 64<<10); ; {
+		line, err := in.ReadBytes('\n')
+		if err == io.EOF {
+			return size, nil
+		}
 		if err == nil {
-			err = session.replay(r, texts)
+			err = visit(line)
 		}
 		if err != nil {
-			return session, fmt.Errorf("line %d is damaged: %w", number, err)
+			return size, err
 		}
+		size += int64(len(line))
 	}
-	return session, nil
+}
+
+// reader builds a session from the lines of its log.
+type reader struct {
+	session Session
+	texts   knownTexts
+	lines   int
+}
+
+func newReader() *reader {
+	return &reader{
+		session: Session{Head: Head{Told: map[string]string{}}, Seen: map[string]string{}},
+		texts:   knownTexts{map[string]string{}, map[string]string{}, map[string]string{}},
+	}
+}
+
+func (r *reader) read(line []byte) error {
+	if r.lines++; r.lines == 1 {
+		return checkHeader(line)
+	}
+	var next record
+	err := json.Unmarshal(line, &next)
+	if err == nil {
+		err = r.session.replay(next, r.texts)
+	}
+	if err != nil {
+		return fmt.Errorf("line %d is damaged: %w", r.lines, err)
+	}
+	return nil
+}
+
+func checkHeader(line []byte) error {
+	var head header
+	if err := json.Unmarshal(line, &head); err != nil || head.Format < 1 {
+		return errors.New("this is not a session log")
+	}
+	if head.Format > format {
+		return fmt.Errorf("the session has format %d, and this agentls reads up to %d; upgrade to open it", head.Format, format)
+	}
+	return nil
 }
 
 // Claim takes the right to write, until Release. If another process has written since, behind says so.
@@ -120,7 +158,7 @@ func (l *Log) Behind() bool {
 	return err == nil && info.Size() > l.size
 }
 
-// MaxSize is the size of a log from which its session takes no more prompts, since a log is read whole.
+// MaxSize is the size of a log from which its session takes no more prompts, since a session is held in memory whole.
 const MaxSize = 256 << 20
 
 // Full reports whether the log has reached MaxSize.

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -181,14 +182,15 @@ func FuzzLog(f *testing.F) {
 	must(f, err)
 	f.Add(stored)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		first, err := parse(data)
-		if err != nil {
-			return
+		loaded, reloaded := newReader(), newReader()
+		for line := range bytes.Lines(data) {
+			if loaded.read(line) != nil {
+				return
+			}
 		}
-		record, err := json.Marshal(changes(Session{}, first))
-		must(t, err)
-		second, err := parse(append([]byte("{\"format\":1}\n"), record...))
-		must(t, err)
+		record, err := json.Marshal(changes(Session{}, loaded.session))
+		must(t, errors.Join(err, reloaded.read([]byte(`{"format":1}`)), reloaded.read(record)))
+		first, second := loaded.session, reloaded.session
 		sameText := func(a, b workspace.Hunk) bool { return a.Base == b.Base && slices.Equal(a.Edit.New, b.Edit.New) }
 		first.Hunks = slices.DeleteFunc(first.Hunks, func(h workspace.Hunk) bool { return reflect.ValueOf(h).IsZero() })
 		if !maps.Equal(first.Seen, second.Seen) || !slices.EqualFunc(first.Hunks, second.Hunks, sameText) || len(first.Messages) != len(second.Messages) {

@@ -1,11 +1,8 @@
 package history
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"sync"
 )
@@ -59,22 +56,16 @@ func (t *Tracer) Replay(visit func(request string, reply []byte) error) error {
 
 func (t *Tracer) replay(visit func(request string, reply []byte) error) (last map[string]string, size int64, err error) {
 	last = map[string]string{}
-	data, err := os.ReadFile(t.path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return last, 0, err
-	}
-	for line := range bytes.Lines(data[:bytes.LastIndexByte(data, '\n')+1]) {
+	size, err = eachLine(t.path, func(line []byte) error {
 		var e exchange
-		if err = json.Unmarshal(line, &e); err == nil {
+		err := json.Unmarshal(line, &e)
+		if err == nil {
 			last[e.Thread], err = e.Request.apply(last[e.Thread])
 		}
 		if err != nil {
-			return last, size, fmt.Errorf("%s is damaged: %w", t.path, err)
+			return fmt.Errorf("%s is damaged: %w", t.path, err)
 		}
-		if err := visit(last[e.Thread], e.Reply); err != nil {
-			return last, size, err
-		}
-		size += int64(len(line))
-	}
-	return last, size, nil
+		return visit(last[e.Thread], e.Reply)
+	})
+	return last, size, err
 }
