@@ -126,8 +126,14 @@ func (a *answerer) impact() ([]Hit, error) {
 		queue = listed(f)
 	}
 	origins, inside := slices.Clone(queue), 0
-	for ; len(queue) > 0 && !a.full(inside); queue = queue[1:] {
-		for uses := range a.graph.References(queue[:1], func(string) bool { return true }) {
+	for len(queue) > 0 && !a.full(inside) {
+		namesakes := 1 // They share one pass over the uses of their name.
+		for namesakes < len(queue) && queue[namesakes].File == queue[0].File && queue[namesakes].Name() == queue[0].Name() {
+			namesakes++
+		}
+		targets := queue[:namesakes]
+		queue = queue[namesakes:]
+		for uses := range a.graph.References(targets, func(string) bool { return true }) {
 			for _, use := range uses {
 				if use.File == f || slices.Contains(origins, graph.Symbol{File: use.File, Index: use.File.Enclosing(use.Line)}) {
 					continue

@@ -176,6 +176,7 @@ func TestHugeConfigsAndCountlessNamesakesEnd(t *testing.T) {
 		"c.py", strings.Repeat("def g(): ...\n", 201)+"g()\n"), Options{})
 	expect(t, x, Query{Kind: "imports", Target: "a.ts"}, "")
 	expect(t, x, Query{Kind: "references", Target: "g"}, "c.py:202?")
+	expect(t, x, Query{Kind: "impact", Target: "g"}, "c.py:202?")
 }
 
 func TestBadQueriesSayWhatIsValid(t *testing.T) {
