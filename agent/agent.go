@@ -179,6 +179,9 @@ func (a *Agent) Sessions() []Status {
 		if session == nil && json.Unmarshal(listed.Status, &status) != nil {
 			session, err = a.storedSession(listed.ID)
 		}
+		if errors.Is(err, history.ErrUnknown) { // A full disk has left an empty log.
+			continue
+		}
 		if err != nil {
 			status = Status{Session: listed.ID, State: Failed, Error: err.Error()}
 		} else if session != nil {

@@ -57,7 +57,7 @@ func replace(dir *os.Root, name, text string) error {
 		return nil
 	}
 	draft := name + "." + rand.Text()
-	defer dir.Remove(draft)
+	defer func() { _ = dir.Remove(draft) }()
 	if err := dir.WriteFile(draft, []byte(text), 0o600); err != nil {
 		return fmt.Errorf("%s/%s cannot be written: %w", workspace.OwnFolder, name, errors.Unwrap(err))
 	}

@@ -84,7 +84,7 @@ func TestStressLimits(t *testing.T) {
 		return r.Command("sessions", json.RawMessage(`{"x":`+strings.Repeat("[", 5000)+strings.Repeat("]", 5000)+`}`))
 	})
 	expect("JSON nested 10 million deep", "exceeded max depth", func() (json.RawMessage, error) {
-		return nil, r.Malformed(`{"jsonrpc":"2.0","id":-1,"method":"workspace/executeCommand","params":{"x":` + strings.Repeat("[", 1e7) + strings.Repeat("]", 1e7) + `}}`, "-1")
+		return nil, r.Malformed(`{"jsonrpc":"2.0","id":-1,"method":"workspace/executeCommand","params":{"x":`+strings.Repeat("[", 1e7)+strings.Repeat("]", 1e7)+`}}`, "-1")
 	})
 	expect("reading a file of 10 GiB", "limit of 8 MiB", task(`read_file {"path": "huge.txt"}`))
 	_ = os.Remove(root + "/huge.txt")

@@ -106,8 +106,9 @@ func (m *Model) Faults() []string {
 
 // SetDown has the model cut every connection, as a server that has died does, or come back. It keeps its port.
 func (m *Model) SetDown(down bool) {
-	m.down.Store(down)
-	m.CloseClientConnections()
+	if m.down.Store(down); down {
+		m.CloseClientConnections()
+	}
 }
 
 // Release lets a held reply go on.
