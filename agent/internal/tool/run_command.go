@@ -14,6 +14,9 @@ import (
 	"github.com/agentls/agentls/internal/workspace"
 )
 
+// maxCommand is the limit of shadow.Run. Nobody should be asked about a line that it will refuse.
+const maxCommand = 120_000
+
 // Commands runs shell commands on a mirror of the stage.
 type Commands struct {
 	*Env
@@ -36,6 +39,9 @@ func (c *Commands) tool() Tool {
 	}, func(ctx context.Context, a struct{ Command string }) (string, error) {
 		if strings.TrimSpace(a.Command) == "" {
 			return "", errors.New("command is empty; give a line for the shell")
+		}
+		if len(a.Command) > maxCommand {
+			return "", fmt.Errorf("the command is longer than the limit of %d kB; put it in a script", maxCommand/1000)
 		}
 		online := false
 		if !policy.Allows(c.Settings.Allow, a.Command) {
