@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/agentls/agentls/internal/config"
 	"github.com/agentls/agentls/internal/dirs"
 )
 
@@ -88,7 +89,8 @@ func findOllama() (string, error) {
 	case "windows":
 		how = "winget install Ollama.Ollama"
 	}
-	return "", fmt.Errorf("the builtin provider needs Ollama, which is not on PATH: install it with `%s`, or from https://ollama.com/download", how)
+	return "", fmt.Errorf("the builtin provider needs Ollama, which is not on PATH: install it with `%s`, or from https://ollama.com/download; "+
+		"or use a hosted model, which is two settings, provider and model, in %s", how, config.UserFile())
 }
 
 // home is the folder that holds the models and the files that processes coordinate through.
