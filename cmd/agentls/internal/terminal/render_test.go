@@ -151,3 +151,30 @@ func TestView(t *testing.T) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}
 }
+
+func TestProgressTakesFewLines(t *testing.T) {
+	download := func(live bool) string {
+		var out strings.Builder
+		v := newView(&screen{out: &out, live: live, breaks: 2}, agent.Status{})
+		for i := range 70 {
+			v.show(agent.Event{Kind: "notice", Text: fmt.Sprintf("Got %d%%\x1b", i)})
+			v.show(agent.Event{Kind: "status", Status: &agent.Status{}})
+			v.spin("running", 0)
+		}
+		for _, e := range []agent.Event{{Kind: "notice", Text: "Try 1"}, {Kind: "tool", Text: "grep"}, {Kind: "notice", Text: "Try 2"}} {
+			v.show(e)
+		}
+		return out.String()
+	}
+	if got, want := download(false), "  Got 0%\n  Got 30%\n  Got 60%\n  Got 69%\n  Try 1\n• grep\n  Try 2\n"; got != want {
+		t.Errorf("in a pipe: got %q\nwant %q", got, want)
+	}
+	got := download(true)
+	if !strings.Contains(got, eraseLine+wrapOff+"⠋ Got 42%"+wrapOn+"\r"+eraseLine) {
+		t.Errorf("no update is overwritten in %q", got)
+	}
+	got = regexp.MustCompile(".*"+regexp.QuoteMeta(eraseLine)).ReplaceAllString(got, "")
+	if want := "  Got 0%\r\n  Got 69%\r\n  Try 1\r\n• grep\r\n  Try 2\r\n"; got != want {
+		t.Errorf("on a terminal: got %q\nwant %q", got, want)
+	}
+}

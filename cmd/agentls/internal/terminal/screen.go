@@ -29,7 +29,11 @@ const (
 
 func (s style) with(other style) style { return style(strings.Trim(string(s+";"+other), ";")) }
 
-const eraseLine = "\r\x1b[K"
+const (
+	eraseLine = "\r\x1b[K"
+	wrapOff   = "\x1b[?7l"
+	wrapOn    = "\x1b[?7h"
+)
 
 // screen is where all output goes. It lets no escape code through but its own, and never wraps or redraws
 // a finished line, so the terminal can lay the text out anew when its size changes.
@@ -103,9 +107,10 @@ func (s *screen) pad(breaks int) {
 }
 
 // pass shows a few words until the next output, if the cursor is on an empty line of a terminal.
+// They are cut off at the edge, since only one row is erased.
 func (s *screen) pass(text string) {
 	if s.live && s.breaks > 0 {
-		_, _ = io.WriteString(s.out, eraseLine+s.paint(dim, text)+"\r")
+		_, _ = io.WriteString(s.out, eraseLine+wrapOff+s.paint(dim, text)+wrapOn+"\r")
 		s.passing = true
 	}
 }

@@ -111,8 +111,6 @@ type follower struct {
 
 // follow goes on until the task has a new question, or gives nil at its end.
 func (f *follower) follow() *agent.Question {
-	const frame = 120 * time.Millisecond
-	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 	ticker := time.NewTicker(frame)
 	defer ticker.Stop()
 	for {
@@ -126,8 +124,7 @@ func (f *follower) follow() *agent.Question {
 				return question
 			}
 		case <-ticker.C:
-			spent := time.Since(f.began)
-			f.screen.pass(fmt.Sprintf("%c %s %ds", spinner[int(spent/frame)%len(spinner)], f.state, spent/time.Second))
+			f.view.spin(f.state, time.Since(f.began))
 		}
 	}
 }

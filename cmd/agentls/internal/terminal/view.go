@@ -1,9 +1,12 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/agentls/agentls/agent"
 	"github.com/agentls/agentls/internal/display"
@@ -11,6 +14,12 @@ import (
 
 // An abridged view shows this many lines from the start of a command's output, and from its end.
 const outputEdge = 10
+
+// Where a line cannot be overwritten, one in this many updates of progress is printed.
+const progressStride = 30
+
+// The spinner turns once in each frame.
+const frame = 120 * time.Millisecond
 
 // view draws the events of one task.
 type view struct {
@@ -22,6 +31,14 @@ type view struct {
 	output  excerpt
 	checks  int // how many have been shown
 	plan    []agent.Step
+	notices notices
+}
+
+// notices is a run of notices that differ only in their figures, as a download's progress does.
+type notices struct {
+	wording string // what they share
+	updates int    // how many followed the first
+	held    string // the latest, unless it has been printed
 }
 
 func newView(screen *screen, before agent.Status) *view {
@@ -48,7 +65,7 @@ func (v *view) show(e agent.Event) {
 		v.screen.write(bold, "• "+name)
 		v.screen.write(plain, strings.TrimRight(" "+subject, " ")+"\n")
 	case "notice":
-		v.line(dim, "  "+e.Text)
+		v.notice(e.Text)
 	case "result":
 		if v.switchTo(""); e.Failed {
 			v.line(red, "  "+e.Text)
@@ -72,11 +89,43 @@ func (v *view) say(e agent.Event) {
 	}
 }
 
+var figures = regexp.MustCompile(`[\d.]+`)
+
+// notice prints the first and the last of a run. On a terminal, those between take turns beside the spinner.
+func (v *view) notice(text string) {
+	n, wording := &v.notices, figures.ReplaceAllString(text, "")
+	if wording == "" || wording != n.wording {
+		v.line(dim, "  "+text)
+		n.wording = wording
+		return
+	}
+	n.held = text
+	if n.updates++; !v.screen.live && n.updates%progressStride == 0 {
+		v.printHeld()
+	}
+}
+
+func (v *view) printHeld() {
+	if v.notices.held != "" {
+		v.screen.line(dim, "  "+v.notices.held)
+		v.notices.held = ""
+	}
+}
+
+// spin shows that the task goes on, with its progress or else its state.
+func (v *view) spin(state string, spent time.Duration) {
+	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	words := cmp.Or(display.Line(v.notices.held), fmt.Sprintf("%s %ds", state, spent/time.Second))
+	v.screen.pass(fmt.Sprintf("%c %s", spinner[int(spent/frame)%len(spinner)], words))
+}
+
 // switchTo ends the stream that was being shown, unless it is of that kind. The model's words stand apart.
 func (v *view) switchTo(kind string) {
 	if kind != "" && kind == v.stream {
 		return
 	}
+	v.printHeld()
+	v.notices = notices{}
 	v.reply.end()
 	v.screen.write(dim, v.output.end())
 	v.screen.endLine()

@@ -6,6 +6,8 @@ local text = require('agentls.text')
 ---@field unchanged integer How many lines are as the chat last drew them.
 ---@field private kind? string Of the block that is being written.
 ---@field private start integer How many lines came before that block.
+---@field private wording? string Of the last notice, without its figures.
+---@field private previous? string The kind of the block before that notice.
 local Transcript = {}
 Transcript.__index = Transcript
 
@@ -53,6 +55,20 @@ function Transcript:note(mark, content)
   end
 end
 
+---A notice that differs from the last only in its figures, as a download's progress does, replaces it.
+---@private
+---@param content string
+function Transcript:notice(content)
+  local wording = content:gsub('[%d.]+', '')
+  if self.kind == 'notice' and self.wording == wording then
+    self:keep(self.start)
+    self.kind = self.previous
+  end
+  self.previous, self.wording = self.kind, wording
+  self:note('·', content)
+  self.kind = 'notice'
+end
+
 ---Adds a piece that may begin or end within a line.
 ---@private
 ---@param kind string
@@ -85,7 +101,7 @@ function Transcript:add(event)
   elseif kind == 'tool' then
     self:note('→', content)
   elseif kind == 'notice' then
-    self:note('·', content)
+    self:notice(content)
   elseif kind == 'result' and event.failed then
     self:note('✗', content)
   elseif kind == 'restart' and self.kind == 'text' then
