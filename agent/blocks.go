@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,10 +14,7 @@ import (
 )
 
 // A model with no tools sees only what the index puts in its message, and its code blocks are its edits.
-const (
-	blockPrompt  = "You help with the user's code.\n"
-	blockRequest = "\n\nReply with the changed function in a code block."
-)
+const blockPrompt = "You help with the user's code.\n"
 
 // wantsNoTools reports whether the task should do without tools. A tiny model that was not trained for them
 // invents paths and results, though it can often write the right code.
@@ -33,14 +31,42 @@ func (t *task) dropTools() {
 // editsByBlocks reports whether the code in this task's replies is meant as a change.
 func (t *task) editsByBlocks() bool { return t.toolless && t.route != "chat" && !t.env.ReadOnly }
 
-// stageBlocks makes the changes that a reply shows, and words what went wrong.
-func (t *task) stageBlocks(ctx context.Context, reply string) (trouble string) {
+// longestReply leaves a tiny model room for the code that it was last shown, and some more.
+// It can ramble until its window is full, and never quite repeat itself.
+func (t *task) longestReply() int {
+	if !t.editsByBlocks() || !t.client.Info().Tiny {
+		return 0
+	}
+	return len(t.thread.Messages[len(t.thread.Messages)-1].Text) + 2000
+}
+
+func (t *task) rewrites(reply string) map[string]string {
 	var conversation strings.Builder
 	for _, message := range t.thread.Messages {
 		conversation.WriteString(message.Text)
 	}
-	seen := t.env.Seen.All()
-	rewrites := codeblock.Rewrites(reply, conversation.String(), seen, t.env.Primary)
+	return codeblock.Rewrites(reply, conversation.String()+reply, t.env.Seen.All(), t.env.Primary)
+}
+
+// discards reports whether to ask the same again, with some chance in the sampling, since a reply loops or its code
+// changes nothing. A tiny model that is told so only repeats itself.
+func (t *task) discards(reply string, err error) bool {
+	useless := func() bool {
+		return errors.Is(err, model.ErrRepeats) || err == nil && t.mending == nil && strings.Contains(reply, "```") && len(t.rewrites(reply)) == 0
+	}
+	if t.vary = t.editsByBlocks() && useless() && t.may("copy", 2); t.vary {
+		t.session.notify("That reply changes nothing. Asking again.")
+	}
+	return t.vary
+}
+
+// stageBlocks makes the changes that a reply shows, and words what went wrong.
+func (t *task) stageBlocks(ctx context.Context, reply string) (trouble string) {
+	seen, rewrites := t.env.Seen.All(), t.rewrites(reply)
+	if len(rewrites) == 0 && t.objected["copy"] > 0 {
+		t.session.notify("The model found nothing to change. Name the function, or put the cursor in it.")
+		return ""
+	}
 	if len(rewrites) == 0 {
 		return "That changes nothing. Reply with the whole function, changed, in a code block. For a new file, put its path on the line before the block."
 	}

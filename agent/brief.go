@@ -15,16 +15,16 @@ func (t *task) brief(ctx context.Context, r Request, news string) model.Message 
 	if t.env.Index != nil {
 		message = brief.Gather(ctx, t.env, brief.Request{
 			Prompt: r.Prompt, Path: r.Path, Line: r.Line, Selection: r.Selection, Diagnostics: r.Diagnostics,
-			Opening: !slices.ContainsFunc(t.thread.Messages, fromModel), NoTools: t.toolless,
+			Opening: !slices.ContainsFunc(t.thread.Messages, fromModel), NoTools: t.toolless, Plain: t.editsByBlocks(),
 		})
 	}
 	if message.Text = strings.TrimSpace(news + "\n" + t.env.Mask(message.Text)); message.Text != "" {
-		message.Text += "\n\nTask: "
+		if message.Text += "\n\n"; !t.editsByBlocks() {
+			message.Text += "Task: "
+		}
 	}
 	message.Text += r.Prompt
 	switch {
-	case t.editsByBlocks():
-		message.Text += blockRequest
 	case t.route != "plan" || t.find("plan").Run == nil:
 	case t.env.ReadOnly:
 		message.Text += "\n\nChange nothing yet. Read what you need, then set out the steps with the plan tool."

@@ -20,6 +20,9 @@ func (t *task) run(ctx context.Context) (answer string, err error) {
 		}
 		t.hearUser(ctx)
 		reply, err := t.ask(ctx)
+		if t.discards(reply.Text, err) {
+			continue
+		}
 		if err != nil {
 			return "", err
 		}
@@ -80,7 +83,10 @@ func (t *task) ask(ctx context.Context) (model.Reply, error) {
 			return model.Reply{}, err
 		}
 		t.checkpoint()
-		request := model.Request{System: t.system, Messages: t.thread.Messages, Tools: t.offered(), MustCall: t.mustCall, Trace: t.trace(t.delegate)}
+		request := model.Request{
+			System: t.system, Messages: t.thread.Messages, Tools: t.offered(),
+			MustCall: t.mustCall, Vary: t.vary, Longest: t.longestReply(), Trace: t.trace(t.delegate),
+		}
 		reply, err := t.chat(ctx, request, t.relay)
 		if overflow, ok := errors.AsType[*model.OverflowError](err); ok && tries < overflowRetries {
 			t.shrinkWindow(overflow.Window)

@@ -44,6 +44,7 @@ type task struct {
 	objected map[string]int
 	repeats  repeats
 	mustCall []string
+	vary     bool         // the next request is a second try
 	mending  *misfit.Call // what a model with no tools was last asked for
 }
 

@@ -235,3 +235,12 @@ func BenchmarkChat(b *testing.B) {
 		})
 	}
 }
+
+func TestASecondTryIsWarmerAndARambleIsCutOff(t *testing.T) {
+	m := serve(t, endless(content("So"), func(n int) string { return content(fmt.Sprint(" ", n)) }))
+	reply, err := m.connect(t, Endpoint{Temperature: new(0.0)}).Chat(t.Context(), Request{Messages: question.Messages, Vary: true, Longest: 100}, nil)
+	if err != nil || !reply.Truncated || len(reply.Text) < 100 || len(reply.Text) > 110 {
+		t.Errorf("got %q, %v", reply.Text, err)
+	}
+	has(t, m.bodies[0], `"temperature":0.7`)
+}

@@ -12,12 +12,15 @@ import (
 // maxReply bounds the text, reasoning and arguments of one reply together.
 const maxReply = 16 << 20
 
-// Reasons to stop reading a reply that the server would go on with.
+// ErrRepeats ends a reply that is caught in a loop.
+var ErrRepeats = errors.New("the model repeated itself without end")
+
+// Other reasons to stop reading a reply that the server would go on with.
 var (
 	errInvented  = errors.New("the model made up a result")
 	errRunaway   = errors.New("the model's reasoning went on without end")
 	errCallLoops = errors.New("the model repeated itself inside a call")
-	errRepeats   = errors.New("the model repeated itself without end")
+	errRambles   = errors.New("the reply is longer than was asked for")
 	errTooLong   = fmt.Errorf("the reply passed the limit of %d MiB", maxReply>>20)
 	errTooMany   = fmt.Errorf("the reply passed the limit of %d calls", textcall.MaxCalls)
 )
@@ -36,8 +39,8 @@ type draft struct {
 	shown               bool // some of it has been passed on
 	stop                error
 
-	size, thought, maxThought int
-	loop                      loopDetector
+	size, thought, maxThought, longest int
+	loop                               loopDetector
 }
 
 type draftCall struct {
@@ -75,10 +78,12 @@ func (d *draft) addText(piece string) {
 		d.watchThought(piece)
 	case d.scanner.Invented(len(piece)):
 		d.stop = errInvented
+	case d.longest > 0 && d.size-d.thought > d.longest:
+		d.stop = errRambles
 	case d.scanner.InCode():
 		d.watch(piece, codeLoop, errCallLoops)
 	default:
-		d.watch(piece, proseLoop, errRepeats)
+		d.watch(piece, proseLoop, ErrRepeats)
 	}
 }
 
@@ -140,8 +145,8 @@ func (d *draft) finish(history []Message, issuer string) (Reply, error) {
 	case parsed.TooMany, len(reply.Calls) > textcall.MaxCalls:
 		return Reply{}, errTooMany
 	case d.stop == errCallLoops && len(reply.Calls) == 0:
-		return Reply{}, errRepeats
-	case d.stop == errRepeats, d.stop == errTooLong:
+		return Reply{}, ErrRepeats
+	case d.stop == ErrRepeats, d.stop == errTooLong:
 		return Reply{}, d.stop
 	case d.stop == errRunaway, d.stop == errCallLoops:
 		d.on(Delta{Notice: fmt.Sprintf("The reply was cut short: %s.", d.stop)})

@@ -154,6 +154,9 @@ func (c *Client) explain(err error) error {
 	if _, ok := errors.AsType[*unreachableError](err); ok {
 		return fmt.Errorf("cannot reach %s: %s; %s", c.address(), c.clean(err.Error()), c.fixUnreachable(err))
 	}
+	if errors.Is(err, ErrRepeats) {
+		return fmt.Errorf("%s: %w; try again, or set model to another one", c.address(), err)
+	}
 	return fmt.Errorf("%s: %s; try again, or set model to another one", c.address(), c.clean(err.Error()))
 }
 

@@ -61,6 +61,10 @@ type Request struct {
 	// MustCall names tools of which the reply should call one. Where the server can, its output is
 	// constrained to such a call; elsewhere this has no effect.
 	MustCall []string
+	// Vary raises a low temperature, so that a repeated request gets another reply.
+	Vary bool
+	// Longest, if set, is the number of bytes of text after which the reply is cut off.
+	Longest int
 	// Trace, if set, receives the body of each request and the bytes of its reply, with keys masked.
 	Trace func(request, reply []byte)
 }

@@ -16,6 +16,8 @@ type prompt struct {
 	tools     []Tool          // sent as native tools
 	textTools []textcall.Tool // looked for in the reply's text
 	mustCall  []textcall.Tool
+	vary      bool
+	longest   int
 	trace     func(request, reply []byte)
 
 	refused, used feature
@@ -36,7 +38,7 @@ func (p *prompt) forceCall() bool {
 }
 
 func (c *Client) prepare(r Request) *prompt {
-	p := &prompt{system: r.System, trace: r.Trace, refused: c.refusals()}
+	p := &prompt{system: r.System, vary: r.Vary, longest: r.Longest, trace: r.Trace, refused: c.refusals()}
 	p.wire = c.chooseWire(p)
 	var offered []textcall.Tool
 	for _, t := range r.Tools {
@@ -85,6 +87,9 @@ func (c *Client) chooseWire(p *prompt) wire {
 func (c *Client) addTemperature(fields map[string]any, p *prompt) {
 	if c.endpoint.Temperature != nil && p.use(temperatureFeature) {
 		fields["temperature"] = *c.endpoint.Temperature
+		if p.vary {
+			fields["temperature"] = max(*c.endpoint.Temperature, 0.7)
+		}
 	}
 }
 

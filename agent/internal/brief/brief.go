@@ -22,6 +22,7 @@ type Request struct {
 	Diagnostics  []string
 	Opening      bool // the first of its conversation
 	NoTools      bool // the model cannot look further by itself
+	Plain        bool // and its code blocks are its edits; see plain.go
 }
 
 const (
@@ -33,22 +34,24 @@ const (
 
 type gatherer struct {
 	*tool.Env
+	Request
 	ctx     context.Context
 	message model.Message
 	left    int      // bytes of ownBudget
 	whole   []string // the files shown in full
 	listed  []index.Hit
+	traced  bool // text that the prompt quotes was found
 }
 
 // Gather gives the context of a request as a message, most useful first, within a budget.
 func Gather(ctx context.Context, env *tool.Env, r Request) model.Message {
 	ctx, cancel := context.WithTimeout(ctx, indexPatience)
 	defer cancel()
-	g := &gatherer{Env: env, ctx: ctx, message: model.Message{Role: model.User}, left: min(ownBudget, env.Budget/2)}
+	g := &gatherer{Env: env, Request: r, ctx: ctx, message: model.Message{Role: model.User}, left: min(ownBudget, env.Budget/2)}
 	g.mentions(r.Prompt)
 	placed := g.place(r)
 	if r.Opening || r.NoTools {
-		g.search(r.Prompt, !placed && g.message.Text == "", r.NoTools)
+		g.search(!placed && g.message.Text == "")
 	}
 	return g.message
 }
@@ -68,6 +71,9 @@ func (g *gatherer) show(name string, first, last, budget int) error {
 	if err == nil {
 		if g.message.Text == "" {
 			g.Primary, _ = g.Locate(name)
+		}
+		if g.Plain && result.Images == nil {
+			result.Text = fenced(name, result.Text)
 		}
 		g.add(result.Text)
 		g.message.Images = append(g.message.Images, result.Images...)
@@ -120,7 +126,10 @@ func (g *gatherer) place(r Request) bool {
 	}
 	first, last := r.Line, r.Line+strings.Count(strings.TrimRight(r.Selection, "\r\n"), "\n")
 	symbol, enclosed := enclosing(index.Parse(name, []byte(text)).Symbols, first, last)
-	if !g.showIfSmall(name) {
+	if g.Plain && enclosed && isFunction(symbol) {
+		symbol.Path = name
+		g.showSymbol(symbol, longSymbol)
+	} else if !g.showIfSmall(name) {
 		if enclosed && symbol.EndLine-symbol.Line < longSymbol {
 			_ = g.show(name, symbol.Line-3, symbol.EndLine, g.Budget/2)
 		} else {
@@ -130,7 +139,7 @@ func (g *gatherer) place(r Request) bool {
 	switch {
 	case strings.TrimSpace(r.Selection) != "":
 		g.add(fmt.Sprintf("Selected, from line %d of %s:\n%s", first, name, tool.Clip(tool.Shown(r.Selection), g.Budget)))
-	case enclosed:
+	case enclosed && !g.Plain:
 		g.add(fmt.Sprintf("The cursor is in %s, at line %d of %s.", symbol.Name, first, name))
 	}
 	g.diagnostics(r)

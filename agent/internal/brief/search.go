@@ -9,29 +9,34 @@ import (
 )
 
 // search lists the best hits. With nothing else to go on, the best lead is shown too.
-// A model with no tools cannot follow a listing, so it gets a second lead, unless the prompt names the first.
-func (g *gatherer) search(prompt string, withCode, noTools bool) {
-	prompt = fmt.Sprintf("%.500s", prompt)
-	hits := g.query("search", prompt, 20)
+// A model with no tools cannot follow a listing, so it gets a second lead instead.
+func (g *gatherer) search(withCode bool) {
+	prompt := fmt.Sprintf("%.500s", g.Prompt)
+	hits, wanted := g.query("search", prompt, 20), 1
+	var leads []index.Hit
 	if withCode {
-		leads := g.leads(prompt, hits)
-		names := func(lead index.Hit) bool {
-			return lead.Name != "" && slices.Contains(word.FindAllString(prompt, -1), lead.Name)
-		}
-		wanted := 1
-		if noTools && len(leads) > 0 && !names(leads[0]) {
-			wanted = 2
-		}
-		for _, lead := range leads[:min(wanted, len(leads))] {
-			if !g.showIfSmall(lead.Path) && g.left > 0 {
-				_ = g.show(lead.Path, lead.Line, lead.EndLine, g.left)
-				g.listed = append(g.listed, lead)
-			}
+		leads = g.leads(prompt, hits)
+	}
+	if g.Plain && len(leads) > 0 {
+		g.showPlainly(prompt, leads)
+		return
+	}
+	if g.NoTools {
+		wanted = 2
+	}
+	for _, lead := range leads[:min(wanted, len(leads))] {
+		if !g.showIfSmall(lead.Path) && g.left > 0 {
+			_ = g.show(lead.Path, lead.Line, lead.EndLine, smallFile)
+			g.listed = append(g.listed, lead)
 		}
 	}
-	if !noTools {
+	if !g.NoTools {
 		g.list("Possibly related:", hits, 5)
 	}
+}
+
+func names(prompt string, h index.Hit) bool {
+	return slices.Contains(word.FindAllString(prompt, -1), h.Name)
 }
 
 var (
@@ -58,7 +63,8 @@ func (g *gatherer) leads(prompt string, hits []index.Hit) (leads []index.Hit) {
 			indirect = append(indirect, g.tested(holders)...)
 		}
 	}
-	if len(hits) > 0 && hits[0].Name != "" && slices.Contains(word.FindAllString(prompt, -1), hits[0].Name) {
+	g.traced = len(indirect) > 0
+	if len(hits) > 0 && names(prompt, hits[0]) {
 		found = append(found, hits[0])
 	}
 	for _, hit := range slices.Concat(found, indirect, hits) {
@@ -93,7 +99,7 @@ func (g *gatherer) tested(hits []index.Hit) (code []index.Hit) {
 func (g *gatherer) widen(hit index.Hit) (index.Hit, bool) {
 	_, text, _ := g.Text(hit.Path)
 	symbol, found := enclosing(index.Parse(hit.Path, []byte(text)).Symbols, hit.Line, hit.Line)
-	if found && symbol.EndLine-symbol.Line < longSymbol {
+	if found && (length(symbol) <= longSymbol || g.Plain) {
 		return symbol, true
 	}
 	return hit, found

@@ -42,8 +42,9 @@ func TestRewrites(t *testing.T) {
 		"part of a class, with a new method": {
 			"~\nclass Bag:\n    def size(self):\n        return 1\n    def add(self):\n        pass\n~",
 			files{"pkg/bag.py": strings.Replace(pyFile, "0", "1", 1) + "\n    def add(self):\n        pass\n"}},
-		"one of two overloads": {"~java\nint f(int a, int b) {\n  return 3;\n}\n~", edited("A.java", "2", "3")},
-		"an unknown overload":  {"~java\nint f(long a) {\n  return 3;\n}\n~", files{}},
+		"a new method without its class": {"~\ndef add(self):\n    pass\n~", files{"pkg/bag.py": pyFile + "\n    def add(self):\n        pass\n"}},
+		"one of two overloads":           {"~java\nint f(int a, int b) {\n  return 3;\n}\n~", edited("A.java", "2", "3")},
+		"an unknown overload":            {"~java\nint f(long a) {\n  return 3;\n}\n~", files{}},
 		"a constant that it uses": {"~go\nconst Max = 9\n\nfunc Add(a, b int) int {\n    return Max\n}\n~",
 			files{"a.go": strings.Replace(goFile, "a - b", "Max", 1) + "\nconst Max = 9\n"}},
 		"a TypeScript method": {"~ts\nsize(): number {\n  return 1;\n}\n~", edited("bag.ts", "0", "1")},
@@ -53,7 +54,11 @@ func TestRewrites(t *testing.T) {
 		"broken code":         {"~go\nfunc Add(a, b int) int {\n    return (a +\n}\n~", files{}},
 		"a block cut off":     {"~go\nfunc Add(a, b int) int {\n    return 1\n}\n", files{}},
 	} {
-		if got := Rewrites(strings.ReplaceAll(c.reply, "~", "```"), fmt.Sprint(shown), shown, "a.go"); !maps.Equal(got, c.want) {
+		primary := "a.go"
+		if strings.Contains(c.reply, "def ") {
+			primary = "pkg/bag.py"
+		}
+		if got := Rewrites(strings.ReplaceAll(c.reply, "~", "```"), fmt.Sprint(shown), shown, primary); !maps.Equal(got, c.want) {
 			t.Errorf("%s:\n got %q\nwant %q", name, got, c.want)
 		}
 	}

@@ -105,7 +105,7 @@ func merge(name, text, code, shown string) (merged string, matches int) {
 		wanted := false
 		switch old := file.counterparts(d, block.lines[d.Line-1], shown); {
 		case len(old) == 0:
-			edit, wanted = addition(file, block, d)
+			edit, wanted = addition(file, block, adopted(file, block, d, shown))
 		case len(old) == 1 && file.isIn(shown, old[0]):
 			matches++
 			edit, wanted = replacement(file, old[0], block, d), true
@@ -134,6 +134,17 @@ func replacement(file source, old index.Hit, block source, d index.Hit) diff.Edi
 	return edit
 }
 
+var usesReceiver = regexp.MustCompile(`\b(self|this)\b`)
+
+// adopted gives a method that comes without its class the class of one that the model was shown.
+func adopted(file, block source, d index.Hit, shown string) index.Hit {
+	at := slices.IndexFunc(file.declarations, func(h index.Hit) bool { return h.Container != "" && indented(file.body(h)) && file.isIn(shown, h) })
+	if at >= 0 && d.Container == "" && isCode(d) && usesReceiver.MatchString(strings.Join(block.body(d), "")) {
+		d.Container = file.declarations[at].Container
+	}
+	return d
+}
+
 var exampleOrTest = regexp.MustCompile(`^(main|Test[A-Z_].*|test_.*)$`)
 
 // addition puts a new declaration after its last sibling, or at the end. A value that no function uses is an example.
@@ -146,11 +157,12 @@ func addition(file, block source, d index.Hit) (diff.Edit, bool) {
 		return diff.Edit{}, false
 	}
 	at, style := len(file.lines), []string{"\n"}
+	member := indented(block.body(d)) || slices.ContainsFunc(file.declarations, func(h index.Hit) bool { return d.Container != "" && h.Container == d.Container && isCode(h) })
 	for _, sibling := range file.declarations {
 		if sibling.Container == d.Container && d.Container != "" {
 			at = sibling.EndLine
 		}
-		if isCode(sibling) && (sibling.Container == d.Container || !indented(block.body(d)) && !indented(file.body(sibling))) {
+		if isCode(sibling) && (sibling.Container == d.Container || !member && !indented(file.body(sibling))) {
 			style = slices.Concat(file.body(sibling), style)
 		}
 	}

@@ -21,6 +21,8 @@ func modelServer(t *testing.T) *httptest.Server {
 		body, _ := io.ReadAll(r.Body)
 		if r.URL.Path == "/api/chat" {
 			_, _ = io.WriteString(w, `{"message":{"content":"\"eval_count\":9"}}`+"\n"+`{"prompt_eval_count":100,"eval_count":20}`)
+		} else if r.URL.Path == "/cut/chat" {
+			_, _ = io.WriteString(w, `data: {"delta":{}}`)
 		} else if strings.Contains(string(body), "include_usage") {
 			_, _ = io.WriteString(w, `data: {"usage":{"prompt_tokens":7,"completion_tokens":3}}`)
 		}
@@ -32,13 +34,13 @@ func modelServer(t *testing.T) *httptest.Server {
 func TestTheMeterCountsBothProtocolsAndRefusesOtherHosts(t *testing.T) {
 	server, _ := url.Parse(modelServer(t).URL)
 	m := &meter{server: server}
-	for target, want := range map[string]int{"/api/chat": 200, "/v1/chat/completions": 200, "/v1/models": 200, server.String() + "/api/chat": 403} {
+	for target, want := range map[string]int{"/api/chat": 200, "/v1/chat/completions": 200, "/cut/chat": 200, "/v1/models": 200, server.String() + "/api/chat": 403} {
 		reply := httptest.NewRecorder()
 		if m.ServeHTTP(reply, httptest.NewRequest("POST", target, strings.NewReader(`{"stream":true}`))); reply.Code != want {
 			t.Errorf("%s: status %d, want %d", target, reply.Code, want)
 		}
 	}
-	if want := (usage{Requests: 2, Input: 107, Output: 23}); m.usage != want {
+	if want := (usage{Requests: 3, Input: 120, Output: 24}); m.usage != want {
 		t.Errorf("got %+v, want %+v", m.usage, want)
 	}
 }

@@ -15,7 +15,8 @@ import (
 	"sync"
 )
 
-// usage is counted by the model server. A request that is cut off adds no tokens.
+// usage is counted by the model server. Of a reply that the agent cuts off it counts nothing,
+// so there four bytes of the request and each piece of the stream stand for a token.
 type usage struct {
 	Requests, Input, Output int
 }
@@ -33,6 +34,7 @@ type meter struct {
 
 var (
 	chatPath     = regexp.MustCompile(`/(chat|chat/completions)$`)
+	piece        = regexp.MustCompile(`"delta":|"done": ?false`)
 	inputTokens  = regexp.MustCompile(`"(?:prompt_tokens|prompt_eval_count)": ?(\d+)`)
 	outputTokens = regexp.MustCompile(`"(?:completion_tokens|eval_count)": ?(\d+)`)
 )
@@ -80,8 +82,11 @@ func (m *meter) count(request, reply []byte) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.usage.Requests++
-	m.usage.Input += lastNumber(inputTokens, reply)
-	m.usage.Output += lastNumber(outputTokens, reply)
+	input, output := lastNumber(inputTokens, reply), lastNumber(outputTokens, reply)
+	if pieces := len(piece.FindAll(reply, -1)); input == 0 && pieces > 0 {
+		input, output = len(request)/4, pieces
+	}
+	m.usage.Input, m.usage.Output = m.usage.Input+input, m.usage.Output+output
 	fmt.Fprintf(&m.trace, "%s\n%s\n", request, reply)
 }
 
