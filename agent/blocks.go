@@ -14,7 +14,10 @@ import (
 )
 
 // A model with no tools sees only what the index puts in its message, and its code blocks are its edits.
-const blockPrompt = "You help with the user's code.\n"
+const (
+	blockPrompt = "You help with the user's code.\n"
+	blockRule   = "Show each function that you change whole, in a code block. For a new file, put its path on the line before.\n"
+)
 
 // wantsNoTools reports whether the task should do without tools. A tiny model that was not trained for them
 // invents paths and results, though it can often write the right code.
@@ -23,9 +26,14 @@ func (t *task) wantsNoTools(info model.Info) bool {
 	return t.env.Index != nil && (t.settings.Tools == "none" || t.settings.Tools == "auto" && e.ToolMode != "text" && info.Tiny)
 }
 
-func (t *task) dropTools() {
+// dropTools gives a tiny model no rule for its reply, since those that were tried made its code worse.
+func (t *task) dropTools(tiny bool) {
+	prompt := blockPrompt
+	if !tiny {
+		prompt += blockRule
+	}
 	t.toolless, t.tools = true, nil
-	t.system = strings.Replace(t.system, codingPrompt, blockPrompt, 1)
+	t.system = strings.Replace(t.system, codingPrompt, prompt, 1)
 }
 
 // editsByBlocks reports whether the code in this task's replies is meant as a change.

@@ -136,7 +136,7 @@ func (t *task) setOut(ctx context.Context, request Request, info model.Info) err
 	t.env.Vision, t.env.ReadOnly = info.Images, t.mode == "chat" || t.mode == "plan"
 	err := t.equip(ctx, request)
 	if t.wantsNoTools(info) {
-		t.dropTools()
+		t.dropTools(info.Tiny)
 	}
 	return err
 }

@@ -17,6 +17,14 @@ import (
 // maxCommand is under what Linux allows one argument.
 const maxCommand = 120_000
 
+// CheckLength refuses a line that Run would, so that nobody need be asked about it.
+func CheckLength(line string) error {
+	if len(line) > maxCommand {
+		return fmt.Errorf("the command is longer than the limit of %d kB; put it in a script", maxCommand/1000)
+	}
+	return nil
+}
+
 // A Command is one command line and the state of the project that it should see.
 type Command struct {
 	Root    string               // the project, absolute, links resolved
@@ -60,8 +68,8 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	if strings.ContainsRune(c.Line, 0) {
 		return result, errors.New("the command holds a NUL character")
 	}
-	if len(c.Line) > maxCommand {
-		return result, fmt.Errorf("the command is longer than the limit of %d kB; put it in a script", maxCommand/1000)
+	if err := CheckLength(c.Line); err != nil {
+		return result, err
 	}
 	if c.Exclude == (workspace.Exclusions{}) {
 		c.Exclude = commonSecrets

@@ -25,10 +25,10 @@ func grepAlone(ctx context.Context, x *index.Index, q index.Query) ([]index.Hit,
 	return nil, errors.New("this build has only grep")
 }
 
-// grepWords stands in for search in the first message. It greps for each word, and gives the lines
-// around the best match of each file: the one with the most words near it, rare words counting more.
+// grepWords stands in for search in the first message. It greps for each word, and gives the best
+// match in each file's code: the one with the most words near it, rare words counting more.
 func grepWords(ctx context.Context, x *index.Index, q index.Query) (best []index.Hit, _ error) {
-	const before, after = 5, 25
+	const reach = 10
 	type place struct {
 		path string
 		line int
@@ -42,8 +42,10 @@ func grepWords(ctx context.Context, x *index.Index, q index.Query) (best []index
 		}
 		near := map[place]bool{}
 		for _, hit := range slices.DeleteFunc(hits, func(h index.Hit) bool { return notSource.MatchString(h.Path) }) {
-			matches = append(matches, place{hit.Path, hit.Line})
-			for line := hit.Line - after; line <= hit.Line+before; line++ {
+			if !commentText.MatchString(hit.Text) {
+				matches = append(matches, place{hit.Path, hit.Line})
+			}
+			for line := hit.Line - reach; line <= hit.Line+reach; line++ {
 				near[place{hit.Path, line}] = true
 			}
 		}
@@ -54,10 +56,12 @@ func grepWords(ctx context.Context, x *index.Index, q index.Query) (best []index
 	slices.SortStableFunc(matches, func(a, b place) int { return cmp.Compare(scores[b], scores[a]) })
 	for _, p := range matches {
 		if len(best) < q.Limit && !slices.ContainsFunc(best, func(h index.Hit) bool { return h.Path == p.path }) {
-			best = append(best, index.Hit{Path: p.path, Line: max(1, p.line-before), EndLine: p.line + after, Certain: true})
+			best = append(best, index.Hit{Path: p.path, Line: p.line, EndLine: p.line + reach, Certain: true})
 		}
 	}
 	return best, nil
 }
+
+var commentText = regexp.MustCompile(`^\s*(//|/?\*|#)`)
 
 var notSource = regexp.MustCompile(`(?i)test|\.(md|rst|txt|json|ya?ml|toml)$|(^|/)[^.]*$`)

@@ -14,9 +14,6 @@ import (
 	"github.com/agentls/agentls/internal/workspace"
 )
 
-// maxCommand is the limit of shadow.Run. Nobody should be asked about a line that it will refuse.
-const maxCommand = 120_000
-
 // Commands runs shell commands on a mirror of the stage.
 type Commands struct {
 	*Env
@@ -40,8 +37,8 @@ func (c *Commands) tool() Tool {
 		if strings.TrimSpace(a.Command) == "" {
 			return "", errors.New("command is empty; give a line for the shell")
 		}
-		if len(a.Command) > maxCommand {
-			return "", fmt.Errorf("the command is longer than the limit of %d kB; put it in a script", maxCommand/1000)
+		if err := shadow.CheckLength(a.Command); err != nil {
+			return "", err
 		}
 		online := false
 		if !policy.Allows(c.Settings.Allow, a.Command) {

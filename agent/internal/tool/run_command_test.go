@@ -16,7 +16,7 @@ func (refuser) Approve(context.Context, string, ...string) (string, error) {
 func TestALongCommandIsRefusedUnasked(t *testing.T) {
 	e := newEnv(t, nil)
 	e.Session, e.User = "one", refuser{}
-	line := ":" + strings.Repeat(" ", maxCommand-1)
+	line := ":" + strings.Repeat(" ", 120_000-1)
 	if got := call(t, e, "run_command", args{"command": line}); got != "error: asked" {
 		t.Errorf("at the limit: %q", got)
 	}
