@@ -59,13 +59,17 @@ func (t *task) rewrites(reply string) map[string]string {
 // discards reports whether to ask the same again, with some chance in the sampling, since a reply loops or its code
 // changes nothing. A tiny model that is told so only repeats itself.
 func (t *task) discards(reply string, err error) bool {
-	useless := func() bool {
-		return errors.Is(err, model.ErrRepeats) || err == nil && t.mending == nil && strings.Contains(reply, "```") && len(t.rewrites(reply)) == 0
-	}
-	if t.vary = t.editsByBlocks() && useless() && t.may("copy", 2); t.vary {
+	if t.vary = t.editsByBlocks() && t.isUseless(reply, err) && t.may("copy", 2); t.vary {
 		t.session.notify("That reply changes nothing. Asking again.")
 	}
 	return t.vary
+}
+
+func (t *task) isUseless(reply string, err error) bool {
+	if err != nil {
+		return errors.Is(err, model.ErrRepeats)
+	}
+	return t.mending == nil && strings.Contains(reply, "```") && len(t.rewrites(reply)) == 0
 }
 
 // stageBlocks makes the changes that a reply shows, and words what went wrong.

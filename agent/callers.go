@@ -13,8 +13,8 @@ const mostCalls = 10
 
 // objectToCalls words the calls that the task has broken by changing a function's parameters.
 // A model with tools hears of them once; one without is asked for each call in turn.
-func (t *task) objectToCalls(ctx context.Context) string {
-	calls := misfit.Find(ctx, t.env)
+func (t *task) objectToCalls(ctx context.Context, start map[string][]byte) string {
+	calls := misfit.Find(ctx, t.env, start)
 	if len(calls) == 0 {
 		return ""
 	}
@@ -24,7 +24,7 @@ func (t *task) objectToCalls(ctx context.Context) string {
 		}
 		text := "These calls do not fit their functions' new parameters. Mend them."
 		for _, call := range calls[:min(len(calls), mostCalls)] {
-			text += fmt.Sprintf("\n%s:%d: %.200s", call.Path, call.Line, call.Code)
+			text += fmt.Sprintf("\n%s:%d: %.200s", call.Path, call.Line, t.env.Mask(call.Code))
 		}
 		return text
 	}
@@ -37,7 +37,7 @@ func (t *task) objectToCalls(ctx context.Context) string {
 	t.mending = &call
 	const linesBefore = 8
 	around, _ := t.env.Read(call.Path, call.Line-linesBefore, call.Line, t.env.Budget)
-	return fmt.Sprintf("%s\nThe call `%s` must now fit `%s`. Reply with only the corrected call.", t.env.Mask(around.Text), call.Code, call.Signature)
+	return fmt.Sprintf("%s\nThe call `%s` must now fit `%s`. Reply with only the corrected call.", around.Text, call.Code, call.Function.Text)
 }
 
 // mendCall takes the call that was asked for from a reply.
@@ -45,7 +45,7 @@ func (t *task) mendCall(ctx context.Context, reply string) {
 	call := *t.mending
 	t.mending = nil
 	name, text, err := t.env.Text(call.Path)
-	if mended := call.Mend(text, reply); err == nil && mended != text {
+	if mended := call.Mend(text, reply); err == nil && mended != text && call.Stands(t.env) {
 		t.env.Seen.Set(name, text)
 		t.stageRewrites(ctx, map[string]string{name: codeblock.FixImports(name, text, mended, "")})
 	}

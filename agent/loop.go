@@ -14,6 +14,7 @@ import (
 // with its results, so the history is valid wherever a cancel or a crash lands.
 func (t *task) run(ctx context.Context) (answer string, err error) {
 	t.began, t.objected = t.session.stage.Fingerprint(), map[string]int{}
+	start := t.session.stage.Overlay()
 	for {
 		if err := t.spendStep(ctx); err != nil {
 			return "", err
@@ -39,11 +40,11 @@ func (t *task) run(ctx context.Context) (answer string, err error) {
 		if reply.Text != "" {
 			t.thread.Add(reply.Message)
 		}
-		objection, err := t.object(ctx, reply)
+		objection, err := t.object(ctx, reply, start)
 		if objection == "" {
 			return reply.Text, err
 		}
-		t.thread.Add(model.Message{Role: model.User, Text: objection})
+		t.thread.Add(model.Message{Role: model.User, Text: t.env.Mask(objection)})
 	}
 }
 
@@ -71,6 +72,7 @@ func (t *task) hearUser(ctx context.Context) {
 	for _, request := range t.session.steering(t.mode) {
 		t.thread.Add(t.brief(ctx, request, ""))
 		t.prompt += "\n\n" + request.Prompt
+		t.mending, t.vary, t.objected["copy"] = nil, false, 0 // The next reply answers this request.
 	}
 }
 

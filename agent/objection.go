@@ -12,8 +12,8 @@ import (
 )
 
 // object gives the reason, in words for the model, why a reply with no call does not end the task yet.
-// Each reason counts a bounded number of times.
-func (t *task) object(ctx context.Context, reply model.Reply) (string, error) {
+// Each reason counts a bounded number of times. start is the stage's overlay when the task began.
+func (t *task) object(ctx context.Context, reply model.Reply, start map[string][]byte) (string, error) {
 	if t.mending != nil {
 		t.mendCall(ctx, reply.Text)
 	} else if t.editsByBlocks() && reply.Text != "" {
@@ -33,7 +33,7 @@ func (t *task) object(ctx context.Context, reply model.Reply) (string, error) {
 	case t.delegate != "" || t.env.ReadOnly:
 		return "", nil
 	case stage != t.began:
-		if objection := t.objectToCalls(ctx); objection != "" {
+		if objection := t.objectToCalls(ctx, start); objection != "" {
 			return objection, nil
 		}
 	}

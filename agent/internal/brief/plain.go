@@ -29,7 +29,8 @@ func (g *gatherer) showPlainly(prompt string, leads []index.Hit) {
 		return
 	}
 	functions := slices.DeleteFunc(slices.Clone(leads), func(h index.Hit) bool { return !isFunction(h) })
-	if len(functions) == 0 || !isFunction(leads[0]) && !names(prompt, functions[0]) && names(prompt, leads[0]) && leads[0].EndLine-leads[0].Line < longSymbol {
+	isNamedType := !isFunction(leads[0]) && names(prompt, leads[0]) && length(leads[0]) <= longSymbol
+	if len(functions) == 0 || isNamedType && !names(prompt, functions[0]) {
 		if g.showIfSmall(leads[0].Path) {
 			return
 		}

@@ -72,6 +72,15 @@ func TestOnlyWhatWasShownIsReplaced(t *testing.T) {
 	}
 }
 
+func TestAnImportInUseStays(t *testing.T) {
+	for _, use := range []string{`var x = "http://a/#" + os.Args[0]`, "var x = 1/os.PathSeparator", "func f(...os.Signal)", "var x = `'` + os.DevNull + `'`"} {
+		after := "package a\nimport \"os\"\n" + use + "\n"
+		if got := FixImports("a.go", "var x = os.Args\n", after, ""); got != after {
+			t.Errorf("got %q, want %q", got, after)
+		}
+	}
+}
+
 func TestFixImports(t *testing.T) {
 	for _, c := range []struct{ name, before, after, code, want string }{
 		{"a.py", "x = 1\n", "x = math.pi\n", "", "import math\n\nx = math.pi\n"},
@@ -80,6 +89,13 @@ func TestFixImports(t *testing.T) {
 		{"a.py", "import os\n", "import os\nx = Path()\n", "from pathlib import Path\n", "from pathlib import Path\nimport os\nx = Path()\n"},
 		{"a.go", "package a\n", "package a\nvar x = rand.Int()\n", "import (\n  \"fmt\"\n  \"math/rand\"\n)\n", "package a\n\nimport \"math/rand\"\nvar x = rand.Int()\n"},
 		{"a.go", "package a\nimport \"x/errors\"\n", "package a\nimport \"x/errors\"\nvar e = errors.New()\n", "", "package a\nimport \"x/errors\"\nvar e = errors.New()\n"},
+		{"a.py", "", "x = 'see os.sep'\ny = [\n  \"a.txt\"\n]\n", "y = [\n  \"a.txt\"\n]\n", "x = 'see os.sep'\ny = [\n  \"a.txt\"\n]\n"},
+		{"a.py", "", "x = 7 // math.pi, f'os.sep {sys.argv}'\n", "", "import sys\nimport math\n\nx = 7 // math.pi, f'os.sep {sys.argv}'\n"},
+		{"a.py", "", "\"\"\"To\nuse it\n\"\"\"\nx = os.sep\n", "", "\"\"\"To\nuse it\n\"\"\"\n\nimport os\nx = os.sep\n"},
+		{"a.py", "", "#!python\nfrom __future__ import a\nos.sep\n", "", "#!python\nfrom __future__ import a\n\nimport os\nos.sep\n"},
+		{"a.go", "", "package a\n// int f();\nimport \"C\"\nvar x = os.Args\n", "", "package a\n\nimport \"os\"\n// int f();\nimport \"C\"\nvar x = os.Args\n"},
+		{"a.go", "", "import (\n\t\"x/yaml.v3\"\n)\n", "import \"x/yaml.v3\"\n", "import (\n\t\"x/yaml.v3\"\n)\n"},
+		{"a.go", "var x = os.Args\n", "import \"os\"\nvar x = \"a\" +\n\t\"os\"\n", "", "var x = \"a\" +\n\t\"os\"\n"},
 	} {
 		if got := FixImports(c.name, c.before, c.after, c.code); got != c.want {
 			t.Errorf("%q:\n got %q\nwant %q", c.after, got, c.want)

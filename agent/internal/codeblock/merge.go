@@ -121,7 +121,7 @@ func merge(name, text, code, shown string) (merged string, matches int) {
 	if merged = diff.Apply(strings.TrimSuffix(text, "\n")+"\n", edits); !strings.HasSuffix(text, "\n") {
 		merged = strings.TrimSuffix(merged, "\n")
 	}
-	return FixImports(name, text, merged, code), matches
+	return FixImports(name, text, merged, dedent(code)), matches
 }
 
 // replacement keeps the comment above a declaration that changes, since small models reword comments unasked.
@@ -156,20 +156,23 @@ func addition(file, block source, d index.Hit) (diff.Edit, bool) {
 	if (d.Kind == "variable" || d.Kind == "constant") && !used || d.Kind == "field" || exampleOrTest.MatchString(d.Name) && !isTestFile {
 		return diff.Edit{}, false
 	}
-	at, style := len(file.lines), []string{"\n"}
+	at := len(file.lines)
+	var style []string
 	member := indented(block.body(d)) || slices.ContainsFunc(file.declarations, func(h index.Hit) bool { return d.Container != "" && h.Container == d.Container && isCode(h) })
 	for _, sibling := range file.declarations {
 		if sibling.Container == d.Container && d.Container != "" {
 			at = sibling.EndLine
 		}
+	}
+	for _, sibling := range slices.Backward(file.declarations) {
 		if isCode(sibling) && (sibling.Container == d.Container || !member && !indented(file.body(sibling))) {
-			style = slices.Concat(file.body(sibling), style)
+			style = append(style, file.body(sibling)...)
 		}
 	}
-	if indented(block.body(d)) && len(style) == 1 {
+	if indented(block.body(d)) && style == nil {
 		return diff.Edit{}, false // It is part of a class that the file lacks.
 	}
-	lines := tool.Restyle(slices.Concat(block.comment(d), block.body(d)), style)
+	lines := tool.Restyle(slices.Concat(block.comment(d), block.body(d)), append(style, "\n"))
 	return diff.Edit{Start: at, End: at, New: append([]string{"\n"}, lines...)}, true
 }
 

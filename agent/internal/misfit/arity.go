@@ -2,33 +2,50 @@ package misfit
 
 import (
 	"math"
+	"path"
 	"regexp"
 	"strings"
+
+	"github.com/agentls/agentls/index"
 )
 
 // An arity is the range of the numbers of arguments that a function takes.
-type arity struct{ least, most int }
+type arity struct {
+	least, most int
+	receives    bool // a call by way of the type passes the receiver too
+}
 
 func (a arity) fits(count int) bool { return a.least <= count && count <= a.most }
 
+func (a arity) throughType() arity {
+	if a.receives {
+		a.least, a.most = a.least+1, a.most+1
+	}
+	return a
+}
+
 var (
 	declares = regexp.MustCompile(`\b(func|def|function|fn|fun)\b`)
-	receiver = regexp.MustCompile(`^((&('\w+ )?)?(mut )?self|cls|this|void$)\b|^[*/]$`)
+	receiver = regexp.MustCompile(`^((&('\w+ )?)?(mut )?self|cls)($|:)`)
+	unpassed = regexp.MustCompile(`^this\b|^(void|[*/])$`)
 	variadic = regexp.MustCompile(`\.\.\.|^\*|^(params|vararg) `)
 	optional = regexp.MustCompile(`=($|[^>])|^\w+\?|^&\w+$`)
 	spread   = regexp.MustCompile(`^\*|^\.\.\.|\.\.\.$`)
 )
 
-// parameters reads the arity off a signature.
-func parameters(signature, name string) (a arity, known bool) {
-	opening := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b[^(),]*\(`).FindStringIndex(signature)
+// parameters reads the arity off a function's signature.
+func parameters(f index.Hit) (a arity, known bool) {
+	opening := regexp.MustCompile(`\b` + regexp.QuoteMeta(f.Name) + `\b[^(),]*\(`).FindStringIndex(f.Text)
 	if opening == nil {
 		return a, false
 	}
-	items, end := list(signature[opening[1]:], "([{<", ")]}>")
-	for _, item := range items {
+	a.receives = strings.HasPrefix(f.Text, "func (")
+	items, end := list(f.Text[opening[1]:], tokenOf(f.Path), "([{<", ")]}>")
+	for i, item := range items {
 		switch {
-		case receiver.MatchString(item):
+		case i == 0 && f.Container != "" && receiver.MatchString(item):
+			a.receives = !strings.HasPrefix(item, "cls")
+		case unpassed.MatchString(item):
 		case variadic.MatchString(item):
 			a.most = math.MaxInt32
 		case optional.MatchString(item):
@@ -41,12 +58,12 @@ func parameters(signature, name string) (a arity, known bool) {
 }
 
 // callAt gives the call that opens a text, and its number of arguments. It gives "" if they cannot be counted.
-func callAt(text, name string) (code string, count int) {
-	arguments, isCall := strings.CutPrefix(text, name+"(")
+func callAt(text string, use index.Hit) (code string, count int) {
+	arguments, isCall := strings.CutPrefix(text, use.Name+"(")
 	if !isCall {
 		return "", 0
 	}
-	items, end := list(arguments, "([{", ")]}")
+	items, end := list(arguments, tokenOf(use.Path), "([{", ")]}")
 	for _, item := range items {
 		if spread.MatchString(item) {
 			return "", 0
@@ -55,19 +72,43 @@ func callAt(text, name string) (code string, count int) {
 	if end == 0 {
 		return "", 0
 	}
-	return text[:len(name)+1+end], len(items)
+	return text[:len(use.Name)+1+end], len(items)
 }
 
-// token matches a string, a comment, an arrow, or one character.
-var token = regexp.MustCompile(`^(?s:"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|` + "`[^`]*`" + `|(//|#) [^\n]*|[=-]>|<-|.)`)
+// tokens gives a pattern for a comment, which is its first group, a string, an escape, an arrow, or one character.
+func tokens(comment, quoted string) *regexp.Regexp {
+	return regexp.MustCompile(`^(?s:(` + comment + `)|` + quoted + "|`[^`]*`" + `|\\.|[=-]>|<-|.)`)
+}
+
+const (
+	slashComment = `//[^\n]*|/\*.*?\*/`
+	anyString    = `""".*?"""|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`
+)
+
+var (
+	slashToken = tokens(slashComment, anyString)
+	hashToken  = tokens(`#[^\n]*`, anyString)
+	rustToken  = tokens(slashComment, `"(?:\\.|[^"\\])*"|'\\?.'`) // A lone quote opens a lifetime.
+)
+
+func tokenOf(file string) *regexp.Regexp {
+	switch strings.ToLower(path.Ext(file)) {
+	case ".py", ".pyi", ".rb":
+		return hashToken
+	case ".rs":
+		return rustToken
+	}
+	return slashToken
+}
 
 // list splits text at its outermost commas, up to the bracket that closes it. end is past that bracket, or 0.
-func list(text, openers, closers string) (items []string, end int) {
-	item, depth := "", 0
-	for end < len(text) {
-		piece := token.FindString(text[end:])
+func list(text string, token *regexp.Regexp, openers, closers string) (items []string, end int) {
+	var item strings.Builder
+	for depth := 0; end < len(text); {
+		match := token.FindStringSubmatch(text[end:])
+		piece, comment := match[0], match[1]
 		switch end += len(piece); {
-		case len(piece) > 1 && strings.ContainsAny(piece[:1], "/#"):
+		case comment != "":
 			continue
 		case len(piece) == 1 && strings.Contains(openers, piece):
 			depth++
@@ -75,13 +116,13 @@ func list(text, openers, closers string) (items []string, end int) {
 			depth--
 		}
 		if depth > 0 || depth == 0 && piece != "," {
-			item += piece
+			item.WriteString(piece)
 			continue
 		}
-		if item = strings.TrimSpace(item); item != "" {
-			items, item = append(items, item), ""
+		if whole := strings.TrimSpace(item.String()); whole != "" {
+			items = append(items, whole)
 		}
-		if depth < 0 {
+		if item.Reset(); depth < 0 {
 			return items, end
 		}
 	}

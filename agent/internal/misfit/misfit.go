@@ -4,6 +4,7 @@ package misfit
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,68 +18,138 @@ import (
 type Call struct {
 	index.Hit        // where the function's name stands
 	Code      string // from that name to the closing parenthesis
-	Signature string
+	Function  index.Hit
 	takes     arity
 }
 
-// Find gives the certain misfits among the calls of each function whose first line the proposal changes, tests last.
-func Find(ctx context.Context, env *tool.Env) (calls []Call) {
-	for _, function := range resigned(env) {
-		takes, known := parameters(function.Text, function.Name)
-		if !known {
+// A change is a function that takes other numbers of arguments than it did.
+type change struct {
+	function    index.Hit
+	took, takes arity
+}
+
+// Find gives the certain calls that fitted their functions at the start and no longer do, tests last.
+// start is the stage's overlay at that time. A call that never seemed to fit is more likely miscounted than broken.
+func Find(ctx context.Context, env *tool.Env, start map[string][]byte) (calls []Call) {
+	var tests []Call
+	for _, c := range changes(env, start) {
+		uses, _ := env.Query(ctx, index.Query{Kind: "references", Target: fmt.Sprintf("%s:%d:%d", c.function.Path, c.function.Line, c.function.Column)})
+		var in file
+		for _, use := range uses {
+			if use.Path != in.path {
+				raw, _ := env.Stage.Read(use.Path)
+				if _, _, err := env.Text(use.Path); err != nil {
+					raw = ""
+				}
+				in = newFile(use.Path, raw)
+			}
+			if call, broken := c.breaks(use, in); broken && use.Test {
+				tests = append(tests, call)
+			} else if broken {
+				calls = append(calls, call)
+			}
+		}
+	}
+	return append(calls, tests...)
+}
+
+// breaks gives the call at a use, as a model is shown it, and reports whether the change has broken it.
+func (c change) breaks(use index.Hit, in file) (Call, bool) {
+	lead, rest := in.cut(use)
+	if qualifier := strings.TrimRight(lead, ".:)"); qualifier != lead && lastWord.FindString(qualifier) == c.function.Container {
+		c.took, c.takes = c.took.throughType(), c.takes.throughType()
+	}
+	code, count := callAt(rest, use)
+	use.Column = len(tool.Shown(lead)) + 1
+	return Call{use, tool.Shown(code), c.function, c.takes}, use.Certain && code != "" && c.took.fits(count) && !c.takes.fits(count)
+}
+
+var lastWord = regexp.MustCompile(`\w+$|.$`)
+
+// changes looks at the files that have pending edits.
+func changes(env *tool.Env, start map[string][]byte) (found []change) {
+	last := ""
+	for _, hunk := range env.Stage.Hunks() {
+		if hunk.Kind != workspace.Edit || hunk.State != workspace.Pending || hunk.Path == last {
 			continue
 		}
-		uses, _ := env.Query(ctx, index.Query{Kind: "references", Target: fmt.Sprintf("%s:%d:%d", function.Path, function.Line, function.Column)})
-		for _, use := range uses {
-			_, text, _ := env.Text(use.Path)
-			if code, count := callAt(from(text, use), use.Name); use.Certain && code != "" && !takes.fits(count) {
-				calls = append(calls, Call{use, code, function.Text, takes})
-			}
+		last = hunk.Path
+		before, staged := start[hunk.Path]
+		if !staged {
+			before = []byte(hunk.Base)
 		}
+		now, _ := env.Stage.Read(hunk.Path)
+		found = append(found, compare(hunk.Path, before, []byte(now))...)
 	}
-	tests := slices.DeleteFunc(slices.Clone(calls), func(c Call) bool { return !c.Test })
-	return append(slices.DeleteFunc(calls, func(c Call) bool { return c.Test }), tests...)
+	return found
 }
 
-// resigned gives the functions whose first line a pending hunk writes. Overloaded ones are left out.
-func resigned(env *tool.Env) (functions []index.Hit) {
-	var paths []string
-	written := map[[2]string]bool{}
-	for _, hunk := range env.Stage.Hunks() {
-		if hunk.Kind == workspace.Edit && hunk.State == workspace.Pending {
-			paths = append(paths, hunk.Path)
-			for _, line := range hunk.Edit.New {
-				written[[2]string{hunk.Path, strings.TrimSpace(line)}] = true
-			}
+// compare gives the changes between two texts of a file, in their order. Overloaded functions are left out.
+func compare(path string, before, after []byte) (found []change) {
+	symbols := index.Parse(path, after).Symbols
+	old, now := byName(index.Parse(path, before).Symbols), byName(symbols)
+	for _, s := range symbols {
+		name := [2]string{s.Container, s.Name}
+		if s.Kind != "function" && s.Kind != "method" || len(old[name]) != 1 || len(now[name]) != 1 || old[name][0].Text == s.Text {
+			continue
+		}
+		took, knew := parameters(old[name][0])
+		if takes, known := parameters(s); knew && known && took != takes {
+			found = append(found, change{s, took, takes})
 		}
 	}
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		_, text, _ := env.Text(path)
-		lines, symbols := diff.Lines(text), index.Parse(path, []byte(text)).Symbols
-		for _, s := range symbols {
-			overloaded := slices.ContainsFunc(symbols, func(o index.Hit) bool { return o != s && o.Name == s.Name && o.Container == s.Container })
-			if (s.Kind == "function" || s.Kind == "method") && !overloaded && written[[2]string{path, strings.TrimSpace(lines[s.Line-1])}] {
-				functions = append(functions, s)
-			}
-		}
-	}
-	return functions
+	return found
 }
 
-// from gives a text from a hit on.
-func from(text string, hit index.Hit) string {
-	lines := diff.Lines(text)
-	rest := strings.Join(lines[min(hit.Line-1, len(lines)):], "")
-	return rest[min(hit.Column-1, len(rest)):]
+func byName(symbols []index.Hit) map[[2]string][]index.Hit {
+	named := map[[2]string][]index.Hit{}
+	for _, s := range symbols {
+		name := [2]string{s.Container, s.Name}
+		named[name] = append(named[name], s)
+	}
+	return named
+}
+
+type file struct {
+	path, text string
+	starts     []int // of its lines, and its end
+}
+
+func newFile(path, text string) file {
+	f := file{path, text, []int{0}}
+	for _, line := range diff.Lines(text) {
+		f.starts = append(f.starts, f.starts[len(f.starts)-1]+len(line))
+	}
+	return f
+}
+
+// cut gives a hit's line up to the hit, and the text from there on.
+func (f file) cut(hit index.Hit) (lead, rest string) {
+	start := f.starts[min(hit.Line, len(f.starts))-1]
+	at := min(start+hit.Column-1, len(f.text))
+	return f.text[start:at], f.text[at:]
+}
+
+// Stands reports whether the function still has its new signature, which the user may have rejected.
+func (c Call) Stands(env *tool.Env) bool {
+	text, _ := env.Stage.Read(c.Function.Path)
+	return slices.ContainsFunc(index.Parse(c.Function.Path, []byte(text)).Symbols, func(s index.Hit) bool { return s.Text == c.Function.Text })
 }
 
 // Mend gives a file's text with the call replaced by the first one in a reply that fits, or else as it was.
 func (c Call) Mend(text, reply string) string {
-	rest := from(text, c.Hit)
+	_, rest := newFile(c.Path, text).cut(c.Hit)
 	after, unmoved := strings.CutPrefix(rest, c.Code)
+	if !unmoved {
+		return text
+	}
+	opening := regexp.MustCompile(`(?:^|[^\pL\pN_])(` + regexp.QuoteMeta(c.Name) + `)\(`)
 	for line := range strings.Lines(reply) {
-		if at := strings.Index(line, c.Name+"("); at >= 0 && unmoved && !declares.MatchString(line[:at]) {
-			if code, count := callAt(reply[at:], c.Name); code != "" && c.takes.fits(count) {
+		if at := opening.FindStringSubmatchIndex(line); at != nil {
+			code, count := callAt(reply[at[2]:], c.Hit)
+			isDeclaration := declares.MatchString(line[:at[2]]) || strings.Contains(c.Function.Text, code) && strings.HasSuffix(strings.TrimSpace(line), "{")
+			hasMask := strings.Count(code, "***") > strings.Count(c.Code, "***") // It would take the place of a key.
+			if code != "" && c.takes.fits(count) && !isDeclaration && !hasMask {
 				return text[:len(text)-len(rest)] + code + after
 			}
 		}
