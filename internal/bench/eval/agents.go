@@ -43,7 +43,7 @@ func agentls(binary string) func(*evaluation, string, string) invocation {
 		return invocation{
 			args: []string{filepath.Join(e.cache, binary), "run", "--apply", "--yes", "--context-window", strconv.Itoa(e.window), "--", prompt},
 			env:  []string{"AGENTLS_PROVIDER=" + e.provider, "AGENTLS_BASE_URL=" + url, "AGENTLS_MODEL=" + e.model},
-			home: map[string]string{".config/agentls/config.toml": "temperature = 0.0\n"},
+			home: map[string]string{".config/agentls/config.toml": "temperature = 0.0\n" + e.settings},
 		}
 	}
 }

@@ -21,6 +21,7 @@ import (
 
 type evaluation struct {
 	url, provider, model string
+	settings             string
 	window               int
 	limit                time.Duration
 	out, cache           string
@@ -32,6 +33,7 @@ func main() {
 	flag.StringVar(&e.url, "url", "", "the model server's OpenAI-compatible address, such as http://127.0.0.1:11434/v1; its key is read from EVAL_API_KEY")
 	flag.StringVar(&e.provider, "provider", "", "agentls's name for that server, such as ollama or llamacpp")
 	flag.StringVar(&e.model, "model", "", "the model's name")
+	flag.StringVar(&e.settings, "settings", "", "more lines for agentls's config.toml")
 	flag.IntVar(&e.window, "window", 16384, "the context window in tokens; load the model with it")
 	flag.DurationVar(&e.limit, "limit", 10*time.Minute, "the time for one task")
 	flag.StringVar(&e.out, "out", ".tools/eval/results", "the folder for results and traces; use one for each model")
