@@ -32,6 +32,7 @@ func (t *task) run(ctx context.Context) (answer string, err error) {
 			stuck := t.repeats.note(reply.Calls, results, t.session.stage.Fingerprint())
 			t.thread.Add(reply.Message)
 			t.thread.Add(results...)
+			t.noteFailures(reply, results)
 			if stuck != nil {
 				return "", stuck
 			}

@@ -30,6 +30,9 @@ func (t *task) object(ctx context.Context, reply model.Reply, start map[string][
 	case t.showsUnmadeEdit(reply.Text) && stage == t.began && t.may("code block", 2):
 		t.mustCall = []string{"edit_file", "write_file"}
 		return "Code in a reply changes nothing. Make that change now with edit_file or write_file.", nil
+	case t.missedEdit && stage == t.began && t.route == "code" && t.may("missed edit", 1):
+		t.mustCall = []string{"edit_file", "write_file", "read_file"}
+		return "Your edit failed, so nothing has changed yet. Mend the call and send it again.", nil
 	case t.delegate != "" || t.env.ReadOnly:
 		return "", nil
 	case stage != t.began:
@@ -41,6 +44,21 @@ func (t *task) object(ctx context.Context, reply model.Reply, start map[string][
 		return t.verify(ctx)
 	}
 	return "", nil
+}
+
+// noteFailures has a malformed call sent again under the server's constraints. It also remembers an edit
+// that missed, after which small models often report success.
+func (t *task) noteFailures(reply model.Reply, results []model.Message) {
+	for i, call := range reply.Calls {
+		t.missedEdit = t.missedEdit || results[i].Failed && call.Name == "edit_file" && !t.env.ReadOnly
+		switch {
+		case call.Fault == "" || reply.Truncated:
+		case t.find(call.Name).Run != nil:
+			t.mustCall = append(t.mustCall, call.Name)
+		default:
+			t.mustCall = t.offeredNames()
+		}
+	}
 }
 
 func (t *task) may(objection string, limit int) bool {

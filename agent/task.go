@@ -39,13 +39,14 @@ type task struct {
 	toolless bool
 	thread   history.Thread
 
-	began    uint64 // the stage's fingerprint at the start
-	checked  uint64 // and when the check last ran in this task
-	objected map[string]int
-	repeats  repeats
-	mustCall []string
-	vary     bool         // the next request is a second try
-	mending  *misfit.Call // what a model with no tools was last asked for
+	began      uint64 // the stage's fingerprint at the start
+	checked    uint64 // and when the check last ran in this task
+	objected   map[string]int
+	repeats    repeats
+	mustCall   []string
+	missedEdit bool
+	vary       bool         // the next request is a second try
+	mending    *misfit.Call // what a model with no tools was last asked for
 }
 
 // perform does what one request asks.

@@ -34,7 +34,7 @@ type Info struct {
 	Provider, BaseURL, Model              string
 	ContextWindow                         int
 	NativeTools, Reasoning, Images, Local bool
-	Tiny                                  bool // it has under 3 billion parameters, and was not set up for tools
+	Tiny                                  bool // it has about 3 billion parameters at most, and was not set up for tools
 }
 
 // Connect fills the endpoint from its preset, runs its key command and discovers what it can; a

@@ -29,7 +29,7 @@ type facts struct {
 	remote                    bool // a local server passes it on to a cloud
 }
 
-const smallModel = 3e9
+const smallModel = 3.5e9 // Models that are called 3B have a little more than that.
 
 func isSmall(parameters float64) bool { return parameters > 0 && parameters < smallModel }
 

@@ -83,6 +83,8 @@ func (e *Env) notFound(name string) error {
 	}
 	if meant := namesakes(files, name); len(meant) > 0 {
 		files = meant
+	} else if e.Primary != "" && e.Primary != name {
+		return fmt.Errorf("%s does not exist; you were shown %s, and list_files shows all", name, e.Primary)
 	}
 	return fmt.Errorf("%s does not exist; the nearest name is %s, and list_files shows all", name, config.Nearest(name, files[:min(len(files), 5000)]))
 }
