@@ -9,13 +9,14 @@ import (
 	"strings"
 )
 
-// Form is the form of a call that Instructions teaches.
-const Form = `<tool_call>{"name": "TOOL", "arguments": {"KEY": "VALUE"}}</tool_call>`
+// Form is the form of a call that Instructions teaches. It is Hermes's, which most open models have been trained on.
+// Placeholders that look like real JSON get copied.
+const Form = "<tool_call>\n" + `{"name": <function-name>, "arguments": <args-json-object>}` + "\n</tool_call>"
 
 // Instructions lists the tools as signatures and says how to call one.
 func Instructions(tools []Tool) string {
 	var b strings.Builder
-	b.WriteString("Tools:\n")
+	b.WriteString("You can call these functions:\n<tools>\n")
 	for _, t := range tools {
 		s := parseSchema(t.Schema)
 		fmt.Fprintf(&b, "- %s(%s): %s", t.Name, s.fields(), t.Description)
@@ -26,7 +27,7 @@ func Instructions(tools []Tool) string {
 		}
 		b.WriteString("\n")
 	}
-	b.WriteString("\nTo use a tool, write this and stop. Its result comes in the next message.\n" + Form)
+	b.WriteString("</tools>\n\nTo call one, write a JSON object within <tool_call></tool_call> tags, and stop. Its result comes in the next message.\n" + Form)
 	b.WriteString("\nWhen you need no more results, answer in plain text.")
 	return b.String()
 }
