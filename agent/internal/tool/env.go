@@ -47,7 +47,11 @@ type User interface {
 func (e *Env) Locate(written string) (string, error) {
 	name, err := e.Stage.Locate(strings.TrimSpace(written))
 	if err != nil {
-		if meant := namesakes(e.files("."), written); len(meant) > 0 { // Small models invent absolute paths.
+		meant := namesakes(e.files("."), written) // Small models invent absolute paths, or start from the root with a slash.
+		if rooted, found := strings.CutPrefix(written, "/"); found && slices.Contains(meant, rooted) {
+			return e.Locate(rooted)
+		}
+		if len(meant) > 0 {
 			err = fmt.Errorf("%w, such as %s", err, meant[0])
 		}
 		return "", err
