@@ -116,7 +116,8 @@ func signalAll(p plan, shell int, signal syscall.Signal) {
 	for _, name := range lists {
 		raw, _ := os.ReadFile(name) // The thread may have ended.
 		for child := range bytes.FieldsSeq(raw) {
-			if pid, err := strconv.Atoi(string(child)); err == nil {
+			pid, _ := strconv.Atoi(string(child))
+			if group, err := unix.Getpgid(pid); pid > 0 && err == nil && group != shell { // Many programs take a second SIGTERM as "quit now".
 				_ = unix.Kill(pid, signal)
 			}
 		}
