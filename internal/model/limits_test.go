@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 )
 
 // forever repeats a text.
@@ -21,6 +22,8 @@ func (e *forever) Read(p []byte) (int, error) {
 }
 
 func TestAnEndlessStreamMeetsALimit(t *testing.T) {
+	defer func(usual time.Duration) { loopGrace = usual }(loopGrace)
+	loopGrace = time.Hour // Or, on a slow machine, the repetition would end a stream before its limit does.
 	long := strings.Repeat("x", 1<<16)
 	for _, c := range []struct {
 		head, body string
