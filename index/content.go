@@ -2,6 +2,8 @@ package index
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"io"
 	"os"
 	"strings"
@@ -51,10 +53,12 @@ func readText(name string, limit int64) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	var raw bytes.Buffer
-	if info, err := file.Stat(); err == nil {
-		raw.Grow(int(min(info.Size(), 2*limit)) + bytes.MinRead)
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return "", cmp.Or(err, errors.New(irregular))
 	}
+	var raw bytes.Buffer
+	raw.Grow(int(min(info.Size(), 2*limit)) + bytes.MinRead)
 	_, err = raw.ReadFrom(io.LimitReader(file, 2*limit+4)) // UTF-16 takes twice the bytes.
 	return workspace.Decode(raw.Bytes()), err
 }

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -58,7 +59,11 @@ type Ignores struct {
 
 // NewIgnores reads the user's global rules and those of the project at root.
 func NewIgnores(root string) *Ignores {
-	return &Ignores{root: root, rules: gitignore.New(root, gitignore.MaxIgnoreFileSize(MaxFileSize)), loaded: map[string]bool{}}
+	// The library would open a project's files even if they are pipes. With an empty root it skips the global rules too.
+	g := &Ignores{root: root, rules: gitignore.New(os.DevNull, gitignore.MaxIgnoreFileSize(MaxFileSize)), loaded: map[string]bool{}}
+	g.add(Canonical(filepath.Join(root, ".git/info/exclude")), "") // Git follows a link here, but not at a .gitignore.
+	g.load(".")
+	return g
 }
 
 // Match reports whether a path, which need not exist, is ignored. So are .git and OwnFolder.
@@ -82,7 +87,12 @@ func (g *Ignores) load(dir string) {
 		g.load(path.Dir(dir))
 		scope = dir
 	}
-	if raw, err := (Project{Root: g.root}).readDisk(path.Join(dir, ".gitignore")); err == nil {
+	g.add(path.Join(dir, ".gitignore"), scope)
+}
+
+// add takes the rules of a file, if it is a regular one, for the paths under scope.
+func (g *Ignores) add(name, scope string) {
+	if raw, err := (Project{Root: g.root}).readDisk(name); err == nil {
 		g.rules.AddPatterns([]byte(Decode(raw)), scope)
 	}
 }
