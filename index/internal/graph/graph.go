@@ -67,7 +67,7 @@ type Graph struct {
 	files   map[string]*File
 	holding map[store.Term][]string
 	modules map[[2]string]*module
-	configs map[string]any
+	memos   map[string]any
 	depth   int
 	steps   int // since depth was last 0
 }
@@ -75,7 +75,7 @@ type Graph struct {
 // New gives a Graph that knows nothing yet.
 func New(project Project) *Graph {
 	return &Graph{project: project, files: map[string]*File{}, holding: map[store.Term][]string{},
-		modules: map[[2]string]*module{}, configs: map[string]any{}}
+		modules: map[[2]string]*module{}, memos: map[string]any{}}
 }
 
 // maxDepth and maxSteps bound the evaluation of one name, far beyond what real code needs.
@@ -98,8 +98,8 @@ func (g *Graph) begin() {
 type File struct {
 	*lang.Facts
 	Path     string
-	language *lang.Language // nil for plain text
-	values   map[int32]*value
+	language *lang.Language   // nil for plain text
+	values   map[int32]*value // by expression, or by minus the index of an alias
 	meanings map[int32]meaning
 }
 

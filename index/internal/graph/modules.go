@@ -68,14 +68,20 @@ func (g *Graph) namedModule(f *File, name string) *module {
 			return &module{from: f, path: name, file: root}
 		}
 	case lang.GoModules:
-		for _, e := range f.Exprs {
-			if e.Op != lang.Module || !strings.Contains(f.Text(e.B), name) && !strings.Contains(f.Text(e.B), ".") {
-				continue
-			}
-			m := g.module(f, e)
-			if files := g.goFiles(m.dir); len(files) > 0 && g.File(files[0]).packageName() == name {
-				return m
-			}
+		// Every use of a built-in name, such as len, comes here.
+		return remembered(g, "package "+name+" in "+f.Path, func() *module { return g.goImportNamed(f, name) })
+	}
+	return nil
+}
+
+func (g *Graph) goImportNamed(f *File, name string) *module {
+	for _, e := range f.Exprs {
+		if e.Op != lang.Module || !strings.Contains(f.Text(e.B), name) && !strings.Contains(f.Text(e.B), ".") {
+			continue
+		}
+		m := g.module(f, e)
+		if files := g.goFiles(m.dir); len(files) > 0 && g.File(files[0]).packageName() == name {
+			return m
 		}
 	}
 	return nil
@@ -183,16 +189,18 @@ func (g *Graph) under(dir string) []string {
 	return paths[from:to]
 }
 
-func (g *Graph) goFiles(dir string) (files []string) {
+func (g *Graph) goFiles(dir string) []string {
 	if dir == "" {
 		return nil
 	}
-	for _, name := range g.under(dir) {
-		if folder(name) == dir && strings.EqualFold(path.Ext(name), ".go") && !strings.HasSuffix(name, "_test.go") {
-			files = append(files, name)
+	return remembered(g, "files "+dir, func() (files []string) {
+		for _, name := range g.under(dir) {
+			if folder(name) == dir && strings.EqualFold(path.Ext(name), ".go") && !strings.HasSuffix(name, "_test.go") {
+				files = append(files, name)
+			}
 		}
-	}
-	return files
+		return files
+	})
 }
 
 func (g *Graph) firstFile(candidates ...string) *File {

@@ -11,10 +11,10 @@ import (
 
 // remembered computes something about the project once for each key.
 func remembered[T any](g *Graph, key string, compute func() T) T {
-	if _, known := g.configs[key]; !known {
-		g.configs[key] = compute()
+	if _, known := g.memos[key]; !known {
+		g.memos[key] = compute()
 	}
-	return g.configs[key].(T)
+	return g.memos[key].(T)
 }
 
 // A unit is a folder with a manifest that names it: a Go module, a crate or a Node package.
@@ -100,7 +100,8 @@ func (g *Graph) isPythonFolder(m *module) bool {
 // rustModule resolves crate, self, super, or the name in `mod name;`.
 func (g *Graph) rustModule(f *File, spec string, line int32) *File {
 	dir := f.dir() // of the file's own submodules
-	if stem := strings.TrimSuffix(path.Base(f.Path), ".rs"); stem != "mod" && stem != "lib" && stem != "main" {
+	stem := strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path))
+	if stem != "mod" && stem != "lib" && stem != "main" {
 		dir = path.Join(dir, stem)
 	}
 	inline := slices.ContainsFunc(f.Decls, func(d lang.Decl) bool { return d.Kind == lang.Namespace && d.First <= line && line <= d.Last })
@@ -112,7 +113,7 @@ func (g *Graph) rustModule(f *File, spec string, line int32) *File {
 		return g.firstFile(dir+".rs", dir+"/mod.rs", dir+"/lib.rs", dir+"/main.rs")
 	case spec != "crate":
 		return g.firstFile(dir+"/"+spec+".rs", dir+"/"+spec+"/mod.rs", f.dir()+"/"+spec+".rs", f.dir()+"/"+spec+"/mod.rs")
-	case path.Base(f.Path) == "main.rs":
+	case stem == "main":
 		return f
 	}
 	for dir = f.dir(); ; dir = folder(dir) {

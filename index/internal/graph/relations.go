@@ -159,16 +159,17 @@ type Import struct {
 
 // Imports gives the project's files that a file imports. Importing a Go package imports all its files.
 func (g *Graph) Imports(f *File) (imports []Import) {
+	seen := map[string]bool{"": true, f.Path: true} // A prelude has no path.
 	add := func(path string, line int32) {
-		if path != "" && path != f.Path && !slices.ContainsFunc(imports, func(i Import) bool { return i.Path == path }) {
-			imports = append(imports, Import{path, line})
+		if !seen[path] {
+			seen[path], imports = true, append(imports, Import{path, line})
 		}
 	}
 	addModule := func(m *module, line int32) {
 		if m != nil && m.file != nil {
 			add(m.file.Path, line)
-		} else if m != nil && m.dir != "" {
-			for _, path := range remembered(g, "files "+m.dir, func() []string { return g.goFiles(m.dir) }) {
+		} else if m != nil {
+			for _, path := range g.goFiles(m.dir) {
 				add(path, line)
 			}
 		}

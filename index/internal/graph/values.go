@@ -38,7 +38,7 @@ func union(values []*value) *value {
 			parts = v.items
 		}
 		for _, part := range parts {
-			if (part == nil || part.form != aNothing) && !slices.ContainsFunc(items, part.equal) {
+			if (part == nil || part.form != aNothing) && !slices.ContainsFunc(items, func(item *value) bool { return equal(part, item, 0) }) {
 				items = append(items, part)
 			}
 		}
@@ -54,9 +54,13 @@ func union(values []*value) *value {
 	return &value{form: aUnion, items: items}
 }
 
-func (v *value) equal(other *value) bool {
-	return v == other || v != nil && other != nil && v.form == other.form && v.Symbol == other.Symbol && v.module == other.module &&
-		len(v.bound)+len(other.bound) == 0 && slices.EqualFunc(v.items, other.items, (*value).equal)
+// equal gives up on deep values, whose shared parts could double the work at each level.
+func equal(a, b *value, depth int) bool {
+	if a == b || a == nil || b == nil || depth > maxNesting {
+		return a == b
+	}
+	return a.form == b.form && a.Symbol == b.Symbol && a.module == b.module && len(a.bound)+len(b.bound) == 0 &&
+		slices.EqualFunc(a.items, b.items, func(a, b *value) bool { return equal(a, b, depth+1) })
 }
 
 // each applies f to a value, or to every part of a union.
@@ -80,14 +84,19 @@ func (g *Graph) eval(f *File, expr int32) *value {
 	if g.begin(); known || expr == 0 || !g.step() {
 		return v
 	}
+	return g.settle(f, expr, func() *value { return g.compute(f, expr) })
+}
+
+// settle stores what compute gives under a key, which is unknown in the meantime.
+func (g *Graph) settle(f *File, key int32, compute func() *value) *value {
 	if f.values == nil {
 		f.values = map[int32]*value{}
 	}
-	f.values[expr] = nil
+	f.values[key] = nil
 	g.depth++
-	v = g.compute(f, expr)
+	v := compute()
 	g.depth--
-	f.values[expr] = v
+	f.values[key] = v
 	return v
 }
 
@@ -205,19 +214,10 @@ func (g *Graph) instance(v *value) *value {
 
 // expand gives what an alias stands for. A cycle leaves it unknown.
 func (g *Graph) expand(alias Symbol) *value {
-	f, key := alias.File, -alias.Index
-	v, known := f.values[key]
-	if !known {
-		if f.values == nil {
-			f.values = map[int32]*value{}
-		}
-		f.values[key] = nil
-		g.depth++
-		v = g.typeOf(alias)
-		g.depth--
-		f.values[key] = v
+	if v, known := alias.File.values[-alias.Index]; known {
+		return v
 	}
-	return v
+	return g.settle(alias.File, -alias.Index, func() *value { return g.typeOf(alias) })
 }
 
 // index gives type arguments to a type or function, and takes an element of anything else.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 )
 
 // Options say how to parse.
@@ -227,6 +228,9 @@ var snugBrackets = strings.NewReplacer("( ", "(", ", )", ")", " )", ")")
 func (x *extractor) signature(d *Decl, name int32) string {
 	nameStart, nameEnd := x.span(name)
 	start := max(x.lines[d.Line-1], nameStart-maxSignature/2)
+	for start < nameStart && !utf8.RuneStart(x.text[start]) {
+		start++
+	}
 	text, depth := x.text[start:min(int(start)+4*maxSignature, len(x.text))], 0
 	for i := int(nameEnd - start); i < len(text); i++ {
 		switch c := text[i]; {

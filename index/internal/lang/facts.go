@@ -187,7 +187,7 @@ const (
 	IsPrototype                     // declared here and defined elsewhere
 	IsGetter                        // reading it calls it
 	IsTest                          // and so is all inside it
-	IsUnbound                       // a function with a `this` of its own
+	isUnbound                       // a function with a `this` of its own
 	isDefault                       // named "default" if an export, else an import of that name
 	isHoisted                       // seen in its whole scope
 	isMerged                        // a second declaration in the scope is an assignment

@@ -88,6 +88,18 @@ func TestParsingHasAMemoryLimit(t *testing.T) {
 	}
 }
 
+func TestASignatureStartsWithAWholeCharacter(t *testing.T) {
+	for _, gap := range []string{"", " ", "  "} {
+		parsed, err := Of("a.js").Parse("/* "+strings.Repeat("語", 60)+" */"+gap+"function f() {}\n", Options{Limit: time.Minute})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := parsed.Text(parsed.Decls[1].Signature); !strings.HasPrefix(got, "語") || !strings.HasSuffix(got, "function f()") {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
 func checkParse(t *testing.T, l *Language, text string) {
 	parsed, err := l.Parse(text, Options{Limit: time.Second, Detail: true})
 	if errors.Is(err, errTooHard) {
@@ -154,7 +166,7 @@ func assignment(l *Language) string {
 
 func FuzzParse(f *testing.F) {
 	for l, text := range samples(f) {
-		f.Add(l.Extensions[0], text)
+		f.Add(l.extensions[0], text)
 	}
 	f.Fuzz(func(t *testing.T, extension, text string) {
 		if l := Of(extension); l != nil {

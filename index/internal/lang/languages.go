@@ -34,10 +34,9 @@ var Rules embed.FS
 
 // A Language is one entry of the table.
 type Language struct {
-	Name       string
-	Family     string // languages of one family see each other's declarations
-	Extensions []string
-	Modules    Modules
+	Name    string
+	Family  string // languages of one family see each other's declarations
+	Modules Modules
 	// Global means that top-level names are seen in every file, with no import.
 	Global bool
 	// ImplicitSelf means that a bare name may be a member of the type around it.
@@ -45,9 +44,10 @@ type Language struct {
 	// Overloads means that functions of one name and scope are different functions.
 	Overloads bool
 
-	grammar func() *sitter.Language
-	queries []string    // the first to claim a node wins
-	serial  *sync.Mutex // for a grammar whose scanner keeps its state in globals
+	extensions []string
+	grammar    func() *sitter.Language
+	queries    []string    // the first to claim a node wins
+	serial     *sync.Mutex // for a grammar whose scanner keeps its state in globals
 
 	query func() *query
 	// Prelude declares the built-in types whose elements are worth following. It may be empty.
@@ -68,28 +68,28 @@ const (
 )
 
 var languages = []*Language{
-	{Name: "go", Extensions: []string{".go"}, grammar: golang.GetLanguage, Modules: GoModules},
-	{Name: "python", Extensions: []string{".py", ".pyi"}, grammar: python.GetLanguage, Modules: Python},
-	{Name: "typescript", Family: "ecma", Extensions: []string{".ts", ".mts", ".cts"}, grammar: typescript.GetLanguage,
+	{Name: "go", extensions: []string{".go"}, grammar: golang.GetLanguage, Modules: GoModules},
+	{Name: "python", extensions: []string{".py", ".pyi"}, grammar: python.GetLanguage, Modules: Python},
+	{Name: "typescript", Family: "ecma", extensions: []string{".ts", ".mts", ".cts"}, grammar: typescript.GetLanguage,
 		Modules: Node, queries: []string{"typescript", "ecma"}},
-	{Name: "tsx", Family: "ecma", Extensions: []string{".tsx"}, grammar: tsx.GetLanguage,
+	{Name: "tsx", Family: "ecma", extensions: []string{".tsx"}, grammar: tsx.GetLanguage,
 		Modules: Node, queries: []string{"typescript", "jsx", "ecma"}},
-	{Name: "javascript", Family: "ecma", Extensions: []string{".js", ".jsx", ".mjs", ".cjs"}, grammar: javascript.GetLanguage,
+	{Name: "javascript", Family: "ecma", extensions: []string{".js", ".jsx", ".mjs", ".cjs"}, grammar: javascript.GetLanguage,
 		Modules: Node, queries: []string{"javascript", "jsx", "ecma"}},
-	{Name: "rust", Extensions: []string{".rs"}, grammar: rust.GetLanguage, Modules: Crates, Overloads: true},
-	{Name: "java", Family: "jvm", Extensions: []string{".java"}, grammar: java.GetLanguage,
+	{Name: "rust", extensions: []string{".rs"}, grammar: rust.GetLanguage, Modules: Crates, Overloads: true},
+	{Name: "java", Family: "jvm", extensions: []string{".java"}, grammar: java.GetLanguage,
 		Modules: Namespaces, ImplicitSelf: true, Overloads: true},
-	{Name: "kotlin", Family: "jvm", Extensions: []string{".kt", ".kts"}, grammar: kotlin.GetLanguage,
+	{Name: "kotlin", Family: "jvm", extensions: []string{".kt", ".kts"}, grammar: kotlin.GetLanguage,
 		Modules: Namespaces, ImplicitSelf: true, Overloads: true},
-	{Name: "c", Extensions: []string{".c"}, grammar: c.GetLanguage, Global: true},
-	{Name: "cpp", Family: "c", Extensions: []string{".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"}, grammar: cpp.GetLanguage,
+	{Name: "c", extensions: []string{".c"}, grammar: c.GetLanguage, Global: true},
+	{Name: "cpp", Family: "c", extensions: []string{".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"}, grammar: cpp.GetLanguage,
 		Global: true, ImplicitSelf: true, Overloads: true, queries: []string{"cpp", "c"}},
-	{Name: "csharp", Extensions: []string{".cs"}, grammar: csharp.GetLanguage, Modules: Namespaces, ImplicitSelf: true, Overloads: true},
-	{Name: "ruby", Extensions: []string{".rb", ".rake"}, grammar: ruby.GetLanguage, Global: true, ImplicitSelf: true},
-	{Name: "php", Extensions: []string{".php"}, grammar: php.GetLanguage, Modules: Namespaces},
-	{Name: "swift", Extensions: []string{".swift"}, grammar: swift.GetLanguage, Global: true, ImplicitSelf: true, Overloads: true},
-	{Name: "lua", Extensions: []string{".lua"}, grammar: lua.GetLanguage, Global: true, serial: new(sync.Mutex)},
-	{Name: "bash", Extensions: []string{".sh", ".bash"}, grammar: bash.GetLanguage, Global: true},
+	{Name: "csharp", extensions: []string{".cs"}, grammar: csharp.GetLanguage, Modules: Namespaces, ImplicitSelf: true, Overloads: true},
+	{Name: "ruby", extensions: []string{".rb", ".rake"}, grammar: ruby.GetLanguage, Global: true, ImplicitSelf: true},
+	{Name: "php", extensions: []string{".php"}, grammar: php.GetLanguage, Modules: Namespaces},
+	{Name: "swift", extensions: []string{".swift"}, grammar: swift.GetLanguage, Global: true, ImplicitSelf: true, Overloads: true},
+	{Name: "lua", extensions: []string{".lua"}, grammar: lua.GetLanguage, Global: true, serial: new(sync.Mutex)},
+	{Name: "bash", extensions: []string{".sh", ".bash"}, grammar: bash.GetLanguage, Global: true},
 }
 
 var byExtension = map[string]*Language{}
@@ -102,7 +102,7 @@ func init() {
 		if l.queries == nil {
 			l.queries = []string{l.Name}
 		}
-		for _, extension := range l.Extensions {
+		for _, extension := range l.extensions {
 			byExtension[extension] = l
 		}
 		l.query = sync.OnceValue(l.compile)

@@ -80,9 +80,9 @@ func (x *extractor) selfOf(holder int32) int32 {
 		switch parent := x.Decls[d.Parent].Kind; {
 		case d.Kind.HasMembers() && d.Kind != Object, d.Is(IsMember) && !parent.HasMembers():
 			return holder
-		case d.Is(IsMember) && parent == Object && d.Is(IsUnbound):
+		case d.Is(IsMember) && parent == Object && d.Is(isUnbound):
 			return d.Parent
-		case d.Is(IsUnbound) && !d.Is(IsMember):
+		case d.Is(isUnbound) && !d.Is(IsMember):
 			return 0
 		}
 	}
