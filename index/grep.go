@@ -20,8 +20,7 @@ func (a *answerer) grep() (hits []Hit, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	paths := slices.DeleteFunc(a.withDrafts(a.paths, func(draft) bool { return true }), func(name string) bool { return !a.within(name) })
-	for batch := range slices.Chunk(paths, grepBatch) {
+	for batch := range slices.Chunk(a.pathsWithin(), grepBatch) {
 		found := make([][]Hit, len(batch))
 		inParallel(len(batch), func(i int) { found[i] = a.grepFile(batch[i], m) })
 		if hits = append(hits, slices.Concat(found...)...); a.full(len(hits)) {
@@ -29,6 +28,11 @@ func (a *answerer) grep() (hits []Hit, _ error) {
 		}
 	}
 	return hits, nil
+}
+
+// pathsWithin gives the files that the query covers, with those that are skipped.
+func (a *answerer) pathsWithin() []string {
+	return slices.DeleteFunc(a.withDrafts(a.paths, func(draft) bool { return true }), func(name string) bool { return !a.within(name) })
 }
 
 func (a *answerer) grepFile(name string, m *matcher) (hits []Hit) {

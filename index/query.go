@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/agentls/agentls/index/internal/graph"
 	"github.com/agentls/agentls/index/internal/lang"
 	"github.com/agentls/agentls/index/internal/rank"
@@ -66,19 +64,10 @@ func (x *Index) Query(ctx context.Context, q Query) ([]Hit, error) {
 	return nil, errors.New("the index could not be rebuilt: try again")
 }
 
-// answerAnySpelling also tries accents in their other encoding: macOS has long saved them as characters of their own.
-func (x *Index) answerAnySpelling(ctx context.Context, s *snapshot, q Query) ([]Hit, error) {
-	hits, err := x.answer(ctx, s, q)
-	for _, form := range []norm.Form{norm.NFC, norm.NFD} {
-		other := q
-		if other.Under = form.String(q.Under); q.Kind != "grep" {
-			other.Target = form.String(q.Target)
-		}
-		if err == nil && len(hits) == 0 && (other.Target != q.Target || other.Under != q.Under) {
-			hits, err = x.answer(ctx, s, other)
-		}
-	}
-	return hits, err
+func (x *Index) newAnswerer(ctx context.Context, s *snapshot, q Query) *answerer {
+	a := &answerer{Query: q, view: x.newView(s, q.Overlay), ctx: ctx, embedder: x.embedder}
+	a.Under, a.graph = a.relative(q.Under), graph.New(a.view)
+	return a
 }
 
 func (x *Index) answer(ctx context.Context, s *snapshot, q Query) (hits []Hit, err error) {
@@ -87,8 +76,7 @@ func (x *Index) answer(ctx context.Context, s *snapshot, q Query) (hits []Hit, e
 			hits, err = nil, fmt.Errorf("the index failed on %s %q: %v", q.Kind, q.Target, fault)
 		}
 	}()
-	a := &answerer{Query: q, view: x.newView(s, q.Overlay), ctx: ctx, embedder: x.embedder}
-	a.Under, a.graph = a.relative(q.Under), graph.New(a.view)
+	a := x.newAnswerer(ctx, s, q)
 	if hits, err = kinds[q.Kind](a); err != nil || ctx.Err() != nil {
 		return nil, cmp.Or(err, ctx.Err())
 	}

@@ -62,6 +62,20 @@ func TestAccentsAndExtensionsCountHoweverTheyWereSaved(t *testing.T) {
 	}
 }
 
+func TestAMissNamesAFileThatIsNotUTF8(t *testing.T) {
+	x := open(t, project(t, "old/a.py", "# cr\xe8me\n", "new/b.py", "# thé \ufffd\n", "image.png", "\x00\xe8"), Options{})
+	for _, kind := range []string{"grep", "search"} {
+		if _, err := x.Query(t.Context(), Query{Kind: kind, Target: "crème"}); err == nil || !strings.Contains(err.Error(), "old/a.py is not UTF-8") {
+			t.Errorf("%s: got %v", kind, err)
+		}
+		expect(t, x, Query{Kind: kind, Target: "thé"}, "new/b.py:1")
+		expect(t, x, Query{Kind: kind, Target: "zebra"}, "")
+		expect(t, x, Query{Kind: kind, Target: "crème", Under: "new"}, "")
+		expect(t, x, Query{Kind: kind, Target: "crème", Overlay: map[string][]byte{"old/a.py": []byte("# crème\n")}}, "old/a.py:1")
+		expect(t, x, Query{Kind: kind, Target: "crème", Overlay: map[string][]byte{"old/a.py": nil}}, "")
+	}
+}
+
 func TestSearchRules(t *testing.T) {
 	x := open(t, project(t,
 		"retry.py", "def wait_before_retry(attempt):\n    return 2 ** attempt\n",
@@ -169,6 +183,20 @@ func TestCyclesAndLongChainsEnd(t *testing.T) {
 	), Options{})
 	expect(t, x, Query{Kind: "references", Target: "run"}, "a.py:6? a.py:508? c.ts:6? c.ts:7? d.py:62?")
 	expect(t, x, Query{Kind: "implementations", Target: "A"}, "B")
+}
+
+func TestTypesThatDoubleAtEachLevelEnd(t *testing.T) {
+	text := "class R:\n    def run(self): ...\na0 = R()\nb0 = R()\n"
+	for i := range 40 {
+		text += fmt.Sprintf("a%d = (a%d, a%[2]d)\nb%[1]d = (b%[2]d, b%[2]d)\n", i+1, i)
+	}
+	x := open(t, project(t, "a.py", text+"(a40 or b40).run()\n"), Options{})
+	expect(t, x, Query{Kind: "references", Target: "run"}, "a.py:85?")
+}
+
+func TestRustModulesHaveTheirExtensionInAnyCase(t *testing.T) {
+	x := open(t, project(t, "src/lib.RS", "mod a;\n", "src/a.RS", "mod b;\n", "src/a/b.RS", "use super::*;\n"), Options{})
+	expect(t, x, Query{Kind: "imports", Target: "src/a.RS"}, "src/a/b.RS:1")
 }
 
 func TestHugeConfigsAndCountlessNamesakesEnd(t *testing.T) {
