@@ -39,13 +39,32 @@ func (t *task) dropTools(tiny bool) {
 // editsByBlocks reports whether the code in this task's replies is meant as a change.
 func (t *task) editsByBlocks() bool { return t.toolless && t.route != "chat" && !t.env.ReadOnly }
 
+func (t *task) isTiny() bool { return t.editsByBlocks() && t.client.Info().Tiny }
+
 // longestReply leaves a tiny model room for the code that it was last shown, and some more.
 // It can ramble until its window is full, and never quite repeat itself.
 func (t *task) longestReply() int {
-	if !t.editsByBlocks() || !t.client.Info().Tiny {
+	if !t.isTiny() {
 		return 0
 	}
 	return len(t.thread.Messages[len(t.thread.Messages)-1].Text) + 2000
+}
+
+// enough ends a tiny model's reply once it has a change, and a block for each function that was shown.
+// What follows is slow to come, and as a rule repeats or spoils that code.
+func (t *task) enough() func(reply string) bool {
+	if !t.isTiny() {
+		return nil
+	}
+	wanted := max(1, codeblock.Declarations(t.env.Primary, t.thread.Messages[len(t.thread.Messages)-1].Text))
+	return func(reply string) bool {
+		count := codeblock.Count(reply)
+		if count < wanted {
+			return false
+		}
+		wanted = count + 1
+		return t.mending != nil || len(t.rewrites(reply)) > 0
+	}
 }
 
 func (t *task) rewrites(reply string) map[string]string {

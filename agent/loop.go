@@ -15,6 +15,7 @@ import (
 func (t *task) run(ctx context.Context) (answer string, err error) {
 	t.began, t.objected = t.session.stage.Fingerprint(), map[string]int{}
 	start := t.session.stage.Overlay()
+	t.beginTrial()
 	for {
 		if err := t.spendStep(ctx); err != nil {
 			return "", err
@@ -41,11 +42,12 @@ func (t *task) run(ctx context.Context) (answer string, err error) {
 		if reply.Text != "" {
 			t.thread.Add(reply.Message)
 		}
-		objection, err := t.object(ctx, reply, start)
-		if objection == "" {
+		switch objection, err := t.object(ctx, reply, start); {
+		case objection != "":
+			t.thread.Add(model.Message{Role: model.User, Text: t.env.Mask(objection)})
+		case !t.vary: // Else the model starts over.
 			return reply.Text, err
 		}
-		t.thread.Add(model.Message{Role: model.User, Text: t.env.Mask(objection)})
 	}
 }
 
@@ -74,6 +76,7 @@ func (t *task) hearUser(ctx context.Context) {
 		t.thread.Add(t.brief(ctx, request, ""))
 		t.prompt += "\n\n" + request.Prompt
 		t.mending, t.vary, t.objected["copy"] = nil, false, 0 // The next reply answers this request.
+		t.beginTrial()
 	}
 }
 
@@ -88,7 +91,7 @@ func (t *task) ask(ctx context.Context) (model.Reply, error) {
 		t.checkpoint()
 		request := model.Request{
 			System: t.system, Messages: t.thread.Messages, Tools: t.offered(),
-			MustCall: t.mustCall, Vary: t.vary, Longest: t.longestReply(), Trace: t.trace(t.delegate),
+			MustCall: t.mustCall, Vary: t.vary, Longest: t.longestReply(), Enough: t.enough(), Trace: t.trace(t.delegate),
 		}
 		reply, err := t.chat(ctx, request, t.relay)
 		if overflow, ok := errors.AsType[*model.OverflowError](err); ok && tries < overflowRetries {

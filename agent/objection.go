@@ -3,11 +3,8 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/model"
 )
 
@@ -40,7 +37,7 @@ func (t *task) object(ctx context.Context, reply model.Reply, start map[string][
 			return objection, nil
 		}
 	}
-	if t.settings.Check != "" && stage != t.checked {
+	if stage != t.checked {
 		return t.verify(ctx)
 	}
 	return "", nil
@@ -69,31 +66,4 @@ func (t *task) may(objection string, limit int) bool {
 // showsUnmadeEdit reports whether a reply shows code, though a change was asked for in files that the model has seen.
 func (t *task) showsUnmadeEdit(text string) bool {
 	return t.route == "code" && !t.toolless && strings.Contains(text, "```") && len(t.env.Seen.All()) > 0
-}
-
-const checkRetries = 3
-
-// verify runs the check of the settings, and words a failure that the model may still mend.
-func (t *task) verify(ctx context.Context) (string, error) {
-	s, line := t.session, t.settings.Check
-	checked := slices.ContainsFunc(s.current().Checks, func(c tool.Check) bool { return c.Command == line && !s.stage.Differs(c.State) })
-	if unchanged := s.stage.Fingerprint() == t.began; s.stage.Diff() == "" || unchanged && checked {
-		return "", nil
-	}
-	s.notify("Checking with " + line)
-	report, exit, err := t.commands().Run(ctx, line, false)
-	t.checked = s.stage.Fingerprint()
-	switch {
-	case ctx.Err() != nil:
-		return "", ctx.Err()
-	case err != nil:
-		report = err.Error()
-		s.notify("The check did not finish: " + strings.SplitN(report, "\n", 2)[0])
-	case exit == 0:
-		return "", nil
-	}
-	if !t.may("check", checkRetries) {
-		return "", nil
-	}
-	return fmt.Sprintf("The check `%s` fails with your changes. Mend the cause.\n%s", line, report), nil
 }

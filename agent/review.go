@@ -66,6 +66,9 @@ func (s *Session) decide(decision func() error) error {
 		return err
 	}
 	defer s.release()
+	s.deciding.Lock()
+	defer s.deciding.Unlock()
+	s.decisions++
 	err = decision()
 	if data := s.current(); len(data.Checks) > 0 && !active(data.State) && s.stage.Diff() == "" {
 		_ = shadow.Drop(s.stage.Root, s.id) // Its mirror is free for the next session.

@@ -27,6 +27,9 @@ type Session struct {
 
 	announcing sync.Mutex
 
+	deciding  sync.Mutex
+	decisions int // how often the user has accepted, rejected, undone or revised
+
 	mu       sync.Mutex
 	data     history.Session // but for Hunks and Seen, which stage and seen hold; never changed in place
 	seen     *tool.Seen

@@ -47,6 +47,8 @@ type task struct {
 	missedEdit bool
 	vary       bool         // the next request is a second try
 	mending    *misfit.Call // what a model with no tools was last asked for
+	trial      trial
+	usual      *usualCheck // nil until a check is first wanted
 }
 
 // perform does what one request asks.

@@ -76,7 +76,9 @@ func NewModel(script string) *Model {
 	m := &Model{script: strings.FieldsFunc(script, func(r rune) bool { return r == '\n' }), released: make(chan struct{})}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/chat/completions", m.serve)
-	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"data": [{"id": "scripted"}]}`) })
+	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"data": [{"id": "scripted"}, {"id": "tiny", "meta": {"n_params": 1e9}, "supported_parameters": []}]}`)
+	})
 	m.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if m.down.Load() {
 			panic(http.ErrAbortHandler)

@@ -70,7 +70,7 @@ func (c *Client) needModel(ctx context.Context) error {
 // ask makes one request.
 func (c *Client) ask(ctx context.Context, p *prompt, on func(Delta)) (reply Reply, err error) {
 	out := newDraft(p.textTools, c.window(), on)
-	out.trustDone, out.longest = p.refused&finishFeature != 0, p.longest
+	out.trustDone, out.longest, out.enough = p.refused&finishFeature != 0, p.longest, p.enough
 	switch p.wire {
 	case chatWire:
 		err = c.askChat(ctx, p, out)

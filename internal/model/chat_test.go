@@ -236,6 +236,15 @@ func BenchmarkChat(b *testing.B) {
 	}
 }
 
+func TestAReplyThatHasEnoughEndsWhole(t *testing.T) {
+	m := serve(t, endless(content("<think>So 3</think>So"), func(n int) string { return content(fmt.Sprint(" ", n)) }))
+	enough := func(text string) bool { return strings.HasSuffix(text, " 3") }
+	reply, err := m.connect(t, Endpoint{}).Chat(t.Context(), Request{Messages: question.Messages, Enough: enough}, nil)
+	if err != nil || reply.Truncated || !strings.HasSuffix(reply.Text, " 2 3") {
+		t.Errorf("got %+v, %v", reply, err)
+	}
+}
+
 func TestASecondTryIsWarmerAndARambleIsCutOff(t *testing.T) {
 	m := serve(t, endless(content("So"), func(n int) string { return content(fmt.Sprint(" ", n)) }))
 	reply, err := m.connect(t, Endpoint{Temperature: new(0.0)}).Chat(t.Context(), Request{Messages: question.Messages, Vary: true, Longest: 100}, nil)

@@ -21,6 +21,7 @@ var (
 	errRunaway   = errors.New("the model's reasoning went on without end")
 	errCallLoops = errors.New("the model repeated itself inside a call")
 	errRambles   = errors.New("the reply is longer than was asked for")
+	errEnough    = errors.New("the reply has all that was asked for")
 	errTooLong   = fmt.Errorf("the reply passed the limit of %d MiB", maxReply>>20)
 	errTooMany   = fmt.Errorf("the reply passed the limit of %d calls", textcall.MaxCalls)
 )
@@ -28,6 +29,7 @@ var (
 // A draft gathers a reply as a wire protocol decodes it.
 type draft struct {
 	on        func(Delta)
+	enough    func(text string) bool
 	scanner   *textcall.Scanner
 	reasoning strings.Builder
 	calls     []*draftCall
@@ -78,6 +80,8 @@ func (d *draft) addText(piece string) {
 		d.watchThought(piece)
 	case d.scanner.Invented(len(piece)):
 		d.stop = errInvented
+	case d.enough != nil && d.enough(d.scanner.Text()):
+		d.stop = errEnough
 	case d.longest > 0 && d.size-d.thought > d.longest:
 		d.stop = errRambles
 	case d.scanner.InCode():
@@ -136,7 +140,7 @@ func (d *draft) ended(err error) error {
 // finish makes the reply. Its call ids differ from all in history.
 func (d *draft) finish(history []Message, issuer string) (Reply, error) {
 	parsed := d.scanner.Close()
-	reply := Reply{Usage: d.usage, Truncated: d.truncated || d.stop != nil && d.stop != errInvented}
+	reply := Reply{Usage: d.usage, Truncated: d.truncated || d.stop != nil && d.stop != errInvented && d.stop != errEnough}
 	reply.Message = Message{
 		Role: Assistant, Text: parsed.Text, Reasoning: joinText(strings.TrimSpace(d.reasoning.String()), parsed.Reasoning),
 		Calls: withTextCalls(nativeCalls(d.calls, reply.Truncated), parsed.Calls),

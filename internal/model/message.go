@@ -65,6 +65,8 @@ type Request struct {
 	Vary bool
 	// Longest, if set, is the number of bytes of text after which the reply is cut off.
 	Longest int
+	// Enough, if set, sees the text so far as it grows, and ends the reply by reporting true.
+	Enough func(text string) bool
 	// Trace, if set, receives the body of each request and the bytes of its reply, with keys masked.
 	Trace func(request, reply []byte)
 }

@@ -18,6 +18,7 @@ type prompt struct {
 	mustCall  []textcall.Tool
 	vary      bool
 	longest   int
+	enough    func(text string) bool
 	trace     func(request, reply []byte)
 
 	refused, used feature
@@ -38,7 +39,7 @@ func (p *prompt) forceCall() bool {
 }
 
 func (c *Client) prepare(r Request) *prompt {
-	p := &prompt{system: r.System, vary: r.Vary, longest: r.Longest, trace: r.Trace, refused: c.refusals()}
+	p := &prompt{system: r.System, vary: r.Vary, longest: r.Longest, enough: r.Enough, trace: r.Trace, refused: c.refusals()}
 	p.wire = c.chooseWire(p)
 	var offered []textcall.Tool
 	for _, t := range r.Tools {

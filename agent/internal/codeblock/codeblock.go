@@ -45,6 +45,17 @@ func blocks(reply string) (found []block) {
 	return found
 }
 
+// Count gives the number of finished blocks in a text.
+func Count(text string) int { return len(blocks(text)) }
+
+// Declarations counts those in the blocks of a text, which are in the language of the named file.
+func Declarations(name, text string) (count int) {
+	for _, b := range blocks(text) {
+		count += len(parseBlock(name, b.code).declarations)
+	}
+	return count
+}
+
 // Rewrites gives the new text of each file that a reply's blocks change or create. files holds the texts that the
 // model was shown parts of in conversation, and primary names the one that takes new declarations.
 func Rewrites(reply, conversation string, files map[string]string, primary string) map[string]string {

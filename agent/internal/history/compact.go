@@ -43,6 +43,9 @@ func (t *Thread) rewrite(messages []model.Message) {
 	t.Rewrites++
 }
 
+// Rewind puts earlier messages in the place of all.
+func (t *Thread) Rewind(messages []model.Message) { t.rewrite(slices.Clone(messages)) }
+
 // lastStep gives the index of the newest reply, whose results the model has yet to see.
 func (t *Thread) lastStep() int {
 	for i, m := range slices.Backward(t.Messages) {

@@ -49,7 +49,7 @@ type Head struct {
 	Told   map[string]string `json:"-"` // the state of each hunk, as the model last heard it
 }
 
-// Thread is the history that goes to the model. It only grows until a compaction, which Rewrites counts.
+// Thread is the history that goes to the model. It only grows until a compaction or a rewind, which Rewrites counts.
 type Thread struct {
 	Messages []model.Message
 	Rewrites int

@@ -40,17 +40,22 @@ func (c *Commands) tool() Tool {
 		if err := shadow.CheckLength(a.Command); err != nil {
 			return "", err
 		}
-		online := false
-		if !policy.Allows(c.Settings.Allow, a.Command) {
-			answer, err := c.User.Approve(ctx, "Run `"+a.Command+"`?", "online")
-			if err != nil {
-				return "", err
-			}
-			online = answer == "online"
+		online, err := c.Approve(ctx, a.Command)
+		if err != nil {
+			return "", err
 		}
 		report, _, err := c.Run(ctx, a.Command, online)
 		return report, err
 	})
+}
+
+// Approve asks leave for a command line, unless the settings give it.
+func (c *Commands) Approve(ctx context.Context, line string) (online bool, err error) {
+	if policy.Allows(c.Settings.Allow, line) {
+		return false, nil
+	}
+	answer, err := c.User.Approve(ctx, "Run `"+line+"`?", "online")
+	return answer == "online", err
 }
 
 // Run runs a command line unasked, stages what it changes, and words the outcome for the model.

@@ -1,6 +1,9 @@
 package tool
 
-import "sync"
+import (
+	"maps"
+	"sync"
+)
 
 // Seen is the text of each file as the model knows it, which is the base of a rewrite.
 // A file that it has removed is known as empty. It is safe for concurrent use.
@@ -58,6 +61,18 @@ func (s *Seen) get(name string) (seenFile, bool) {
 	defer s.mu.Unlock()
 	file, known := s.files[name]
 	return file, known
+}
+
+// Mark gives a function that forgets all that is recorded from now on.
+func (s *Seen) Mark() (rewind func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	files := maps.Clone(s.files)
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.files = maps.Clone(files)
+	}
 }
 
 // All gives every known text, by path.

@@ -82,8 +82,11 @@ func (s *Scanner) Write(piece string) {
 func (s *Scanner) Close() Result {
 	s.final = true
 	s.advance()
-	return Result{Text: string(s.text[:s.solid]), Reasoning: strings.TrimSpace(string(s.reasoning)), Calls: s.calls, TooMany: s.taken > MaxCalls}
+	return Result{Text: s.Text(), Reasoning: strings.TrimSpace(string(s.reasoning)), Calls: s.calls, TooMany: s.taken > MaxCalls}
 }
+
+// Text gives the answer so far.
+func (s *Scanner) Text() string { return string(s.text[:s.solid]) }
 
 // Thinking reports whether the reply is inside reasoning tags.
 func (s *Scanner) Thinking() bool { return s.closer != "" }
