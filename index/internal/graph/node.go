@@ -59,7 +59,7 @@ type aliases struct {
 func (g *Graph) aliases(dir string) aliases {
 	return remembered(g, "aliases "+dir, func() aliases {
 		if config := g.firstFile(dir+"/tsconfig.json", dir+"/jsconfig.json"); config != nil {
-			return g.readAliases(config.Path, 0)
+			return g.readAliases(config.Path, aliases{}, map[string]bool{})
 		}
 		if dir == "." {
 			return aliases{}
@@ -71,7 +71,12 @@ func (g *Graph) aliases(dir string) aliases {
 // maxBrackets bounds how deep the parser recurses in a tsconfig.json.
 const maxBrackets = 20_000
 
-func (g *Graph) readAliases(name string, depth int) (a aliases) {
+// readAliases lays a tsconfig.json and those that it extends over a. Each is read once, since they may form a cycle.
+func (g *Graph) readAliases(name string, a aliases, read map[string]bool) aliases {
+	if read[name] {
+		return a
+	}
+	read[name] = true
 	var config struct {
 		Extends         any
 		CompilerOptions struct {
@@ -86,8 +91,14 @@ func (g *Graph) readAliases(name string, depth int) (a aliases) {
 	if text, err := hujson.Standardize([]byte(source)); err != nil || json.Unmarshal(text, &config) != nil {
 		return a
 	}
-	if parent, ok := config.Extends.(string); ok && depth < 8 {
-		a = g.readAliases(path.Join(folder(name), strings.TrimSuffix(parent, ".json")+".json"), depth+1)
+	parents, isList := config.Extends.([]any)
+	if !isList {
+		parents = []any{config.Extends}
+	}
+	for _, parent := range parents {
+		if parent, ok := parent.(string); ok {
+			a = g.readAliases(path.Join(folder(name), strings.TrimSuffix(parent, ".json")+".json"), a, read)
+		}
 	}
 	if config.CompilerOptions.BaseURL != "" {
 		a.baseURL = path.Join(folder(name), config.CompilerOptions.BaseURL)
