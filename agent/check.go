@@ -57,11 +57,13 @@ func (t *task) verify(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	switch {
-	case !t.may("check", checkRetries):
-	case !t.isTiny():
+	case t.isTiny() && err == nil:
+		t.retry(report, func() string {
+			report, _, _ := t.commands().Run(ctx, line, online)
+			return report
+		})
+	case !t.isTiny() && t.may("check", checkRetries):
 		return fmt.Sprintf("The check `%s` fails with your changes. Mend the cause.\n%s", line, report), nil
-	case err == nil && t.startOver():
-		s.notify("The check fails, so that change is taken back. Asking again.")
 	}
-	return "", nil
+	return "", ctx.Err()
 }

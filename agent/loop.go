@@ -15,7 +15,8 @@ import (
 func (t *task) run(ctx context.Context) (answer string, err error) {
 	t.began, t.objected = t.session.stage.Fingerprint(), map[string]int{}
 	start := t.session.stage.Overlay()
-	t.beginTrial()
+	t.beginTrials()
+	defer t.endTrials()
 	for {
 		if err := t.spendStep(ctx); err != nil {
 			return "", err
@@ -76,7 +77,7 @@ func (t *task) hearUser(ctx context.Context) {
 		t.thread.Add(t.brief(ctx, request, ""))
 		t.prompt += "\n\n" + request.Prompt
 		t.mending, t.vary, t.objected["copy"] = nil, false, 0 // The next reply answers this request.
-		t.beginTrial()
+		t.beginTrials()
 	}
 }
 
@@ -149,6 +150,8 @@ func (t *task) note(reply model.Reply) {
 	}
 	if reply.Text != "" {
 		s.keep(history.Entry{Kind: "text", Text: reply.Text})
+	}
+	if reply.Text != "" && t.mending == nil {
 		s.update(func(data *history.Session) { data.Answer = reply.Text })
 	}
 	if reply.Truncated && len(reply.Calls) == 0 {

@@ -47,7 +47,7 @@ type task struct {
 	missedEdit bool
 	vary       bool         // the next request is a second try
 	mending    *misfit.Call // what a model with no tools was last asked for
-	trial      trial
+	trials     trials
 	usual      *usualCheck // nil until a check is first wanted
 }
 

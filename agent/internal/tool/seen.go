@@ -63,8 +63,8 @@ func (s *Seen) get(name string) (seenFile, bool) {
 	return file, known
 }
 
-// Mark gives a function that forgets all that is recorded from now on.
-func (s *Seen) Mark() (rewind func()) {
+// Mark gives a function that brings back what is known now.
+func (s *Seen) Mark() (restore func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	files := maps.Clone(s.files)
