@@ -57,6 +57,20 @@ func (s source) comment(h index.Hit) []string {
 	return s.lines[start : h.Line-1]
 }
 
+// uses reports whether a function's body names a declaration.
+func (s source) uses(d index.Hit) bool {
+	name := regexp.MustCompile(`\b` + regexp.QuoteMeta(d.Name) + `\b`)
+	return slices.ContainsFunc(s.declarations, func(h index.Hit) bool { return isCode(h) && name.MatchString(strings.Join(s.body(h)[1:], "")) })
+}
+
+var idleLine = regexp.MustCompile(`^\s*(pass|\.\.\.|}|""".*""")?\s*$`)
+
+// isStub reports whether a function of several lines does nothing. A model that is shown one method makes up others so.
+func (s source) isStub(h index.Hit) bool {
+	acts := func(line string) bool { return !idleLine.MatchString(line) && !commentLine.MatchString(line) }
+	return isCode(h) && h.EndLine > h.Line && !slices.ContainsFunc(s.body(h)[1:], acts)
+}
+
 // counterparts finds the declarations that another may stand for. A method may come without its class.
 // Of overloads, one with the same first line wins.
 func (s source) counterparts(h index.Hit, firstLine, shown string) []index.Hit {
@@ -106,6 +120,7 @@ func merge(name, text, code, shown string) (merged string, matches int) {
 		switch old := file.counterparts(d, block.lines[d.Line-1], shown); {
 		case len(old) == 0:
 			edit, wanted = addition(file, block, adopted(file, block, d, shown))
+			wanted = wanted && (!block.isStub(d) || block.uses(d) || strings.Contains(shown, d.Name))
 		case len(old) == 1 && file.isIn(shown, old[0]):
 			matches++
 			edit, wanted = replacement(file, old[0], block, d), true
@@ -150,10 +165,7 @@ var exampleOrTest = regexp.MustCompile(`^(main|Test[A-Z_].*|test_.*)$`)
 // addition puts a new declaration after its last sibling, or at the end. A value that no function uses is an example.
 func addition(file, block source, d index.Hit) (diff.Edit, bool) {
 	isTestFile := slices.ContainsFunc(file.declarations, func(h index.Hit) bool { return h.Test })
-	used := slices.ContainsFunc(block.declarations, func(h index.Hit) bool {
-		return isCode(h) && regexp.MustCompile(`\b`+regexp.QuoteMeta(d.Name)+`\b`).MatchString(strings.Join(block.body(h)[1:], ""))
-	})
-	if (d.Kind == "variable" || d.Kind == "constant") && !used || d.Kind == "field" || exampleOrTest.MatchString(d.Name) && !isTestFile {
+	if (d.Kind == "variable" || d.Kind == "constant") && !block.uses(d) || d.Kind == "field" || exampleOrTest.MatchString(d.Name) && !isTestFile {
 		return diff.Edit{}, false
 	}
 	at := len(file.lines)

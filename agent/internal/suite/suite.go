@@ -40,11 +40,12 @@ func installed(program string) bool {
 	return err == nil
 }
 
-// pytest puts the project's code ahead of any copy that is installed.
+// pytest puts the project's code ahead of any copy that is installed. It goes on past a failure, since tries are
+// compared by how much fails.
 func pytest(has func(...string) bool) string {
-	options := " -qx -o pythonpath=."
+	options := " -q --tb=short -o pythonpath=."
 	if has("src") {
-		options = " -qx -o pythonpath=src"
+		options = " -q --tb=short -o pythonpath=src"
 	}
 	switch {
 	case has(".venv/bin/pytest"):
