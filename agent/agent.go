@@ -49,6 +49,8 @@ type Options struct {
 	Buffer func(path string) (text string, open bool)
 	// Watch suits a long-lived process: the index is built at once, and follows the tree.
 	Watch bool
+	// AllowTests runs the project's tests without asking, unless the setting run_tests is "never". No answer is stored.
+	AllowTests bool
 	// OnEvent receives what happens in every session. It may be called from several goroutines, and must not block.
 	OnEvent func(Event)
 }

@@ -3,15 +3,16 @@ package agent
 import (
 	"slices"
 
-	"github.com/agentls/agentls/agent/internal/tool"
+	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/verify"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
-// The verdicts on a proposal. Only a command with a Role counts towards one.
+// The verdicts on a proposal.
 const (
 	VerdictUntested = "untested"
-	VerdictPassed   = "passed" // on this very text
+	VerdictPassed   = "passed"   // on this very text
+	VerdictNoWorse  = "no_worse" // the suite fails, but only in tests that fail without the proposal too
 	VerdictFailed   = "failed"
 	VerdictStale    = "stale" // a file has been changed, created, deleted or renamed since
 )
@@ -21,11 +22,30 @@ type Check struct {
 	Command string `json:"command"`
 	// Role is "check" for the setting of that name, "suite" for the project's usual test command, and else empty.
 	Role     string   `json:"role,omitempty"`
-	Exit     int      `json:"exit"`               // -1 if it could not be run
+	Exit     int      `json:"exit"` // -1 if it could not be run
+	Seconds  float64  `json:"seconds,omitempty"`
 	Stale    bool     `json:"stale"`              // a file has changed since
 	Sandbox  string   `json:"sandbox"`            // its confinement
 	Lost     []string `json:"lost,omitempty"`     // effects that need the command to be run again after accepting
 	Withheld []string `json:"withheld,omitempty"` // if it failed: private files that it had to do without
+}
+
+// Problem is an error that a language server finds with the proposal, and not without it.
+type Problem struct {
+	Path    string `json:"path"`
+	Line    int    `json:"line"` // from 1, in the proposed text
+	Message string `json:"message"`
+	Source  string `json:"source"` // the server's name
+}
+
+// Evidence is one of the facts behind a verdict.
+type Evidence struct {
+	// Kind is "server", "index", "check", "suite", "test_change" or "attempts". Later releases may add kinds.
+	Kind string `json:"kind"`
+	// Level is "pass", "fail", "warning" or "info".
+	Level string `json:"level"`
+	// Text is one line of plain text for the user.
+	Text string `json:"text"`
 }
 
 // CheckFailed reports whether the setting check has failed on a proposal that is still pending.
@@ -33,16 +53,16 @@ type Check struct {
 func (s Status) CheckFailed() bool {
 	var results []verify.Result
 	for _, check := range s.Checks {
-		results = append(results, verify.Result{Command: check.Command, Role: tool.Role(check.Role), Exit: check.Exit, Stale: check.Stale})
+		results = append(results, verify.Result{Command: check.Command, Role: evidence.Role(check.Role), Exit: check.Exit, Stale: check.Stale})
 	}
 	decisive, found := verify.Decisive(results)
 	pending := slices.ContainsFunc(s.Hunks, func(h Hunk) bool { return h.State == workspace.Pending })
-	return pending && found && decisive.Role == tool.RoleCheck && decisive.Exit != 0
+	return pending && found && decisive.Role == evidence.RoleCheck && decisive.Exit != 0
 }
 
-func publicChecks(checks []tool.Check, results []verify.Result) (public []Check) {
+func publicChecks(checks []evidence.Check, results []verify.Result) (public []Check) {
 	for i, check := range checks {
-		public = append(public, Check{check.Command, string(check.Role), check.Exit, results[i].Stale, check.Sandbox, check.Lost, check.Withheld})
+		public = append(public, Check{check.Command, string(check.Role), check.Exit, check.Seconds, results[i].Stale, check.Sandbox, check.Lost, check.Withheld})
 	}
 	return public
 }

@@ -44,6 +44,7 @@ func addSettingFlags(cmd *cobra.Command) {
 	flags.StringArray("allow", nil, "a command prefix that runs unasked; repeatable")
 	flags.Float64("command-timeout", 0, "seconds that a command may run (default 120)")
 	flags.String("check", "", "a command that runs when the model finishes with changes")
+	flags.Int("attempts", 0, "tries at a task whose proposal fails (default 1)")
 	flags.Bool("network", false, "let commands use the network")
 	flags.Bool("offline", false, "reach only models on this machine or a private network")
 	flags.String("profile", "", "a named set of settings")

@@ -59,7 +59,7 @@ func (a *app) run(ctx context.Context, args []string, flags runFlags) (err error
 		}
 	}
 	front := terminal.New(flags.yes)
-	if _, err := a.open(agent.Options{OnEvent: front.Receive, Watch: converse}); err != nil {
+	if _, err := a.open(agent.Options{OnEvent: front.Receive, Watch: converse, AllowTests: flags.yes}); err != nil {
 		return err
 	}
 	session, err := a.chooseSession(flags)

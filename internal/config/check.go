@@ -58,6 +58,9 @@ func check(key string, value any, field reflect.StructField) (any, error) {
 	if name, ok := value.(string); ok && want == reflect.TypeFor[model.Endpoint]() {
 		value = Table{"model": name}
 	}
+	if enabled, ok := value.(bool); ok && want == reflect.TypeFor[LanguageServer]() {
+		value = Table{"disabled": !enabled}
+	}
 	if kind := want.Kind(); kind == reflect.Struct || kind == reflect.Map {
 		return checkTable(key, value, want)
 	}

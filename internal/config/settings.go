@@ -12,27 +12,32 @@ import (
 // Settings are the keys of every source. The tag oneof lists a key's valid values, and zero refuses 0.
 type Settings struct {
 	model.Endpoint
-	Tools          string              `json:"tools" oneof:"auto none core all grep"`
-	MaxSteps       int                 `json:"max_steps" zero:"no"`
-	MaxTokens      int                 `json:"max_tokens"`
-	Allow          []string            `json:"allow"`
-	CommandTimeout float64             `json:"command_timeout" zero:"no"`
-	Check          string              `json:"check"`
-	Network        bool                `json:"network"`
-	Offline        bool                `json:"offline"`
-	Exclude        []string            `json:"exclude"`
-	Review         string              `json:"review" oneof:"preview apply"`
-	Navigation     bool                `json:"navigation"`
-	Roles          Roles               `json:"roles"`
-	Profile        string              `json:"profile"`
-	Profiles       map[string]Settings `json:"profiles"`
-	WebSearch      WebSearch           `json:"web_search"`
-	MCP            map[string]Server   `json:"mcp"`
-	A2A            map[string]Server   `json:"a2a"`
+	Tools           string                    `json:"tools" oneof:"auto none core all grep"`
+	MaxSteps        int                       `json:"max_steps" zero:"no"`
+	MaxTokens       int                       `json:"max_tokens"`
+	Allow           []string                  `json:"allow"`
+	CommandTimeout  float64                   `json:"command_timeout" zero:"no"`
+	Check           string                    `json:"check"`
+	RunTests        string                    `json:"run_tests" oneof:"ask always never"`
+	Attempts        int                       `json:"attempts" zero:"no"`
+	LanguageServers map[string]LanguageServer `json:"language_servers"`
+	Network         bool                      `json:"network"`
+	Offline         bool                      `json:"offline"`
+	Exclude         []string                  `json:"exclude"`
+	Review          string                    `json:"review" oneof:"preview apply"`
+	Navigation      bool                      `json:"navigation"`
+	Roles           Roles                     `json:"roles"`
+	Profile         string                    `json:"profile"`
+	Profiles        map[string]Settings       `json:"profiles"`
+	WebSearch       WebSearch                 `json:"web_search"`
+	MCP             map[string]Server         `json:"mcp"`
+	A2A             map[string]Server         `json:"a2a"`
 
 	// Warnings say what was ignored, and Untrusted that trusting the project would change that.
 	Warnings  []string `json:"-"`
 	Untrusted bool     `json:"-"`
+	// Trusted says that the user trusts the project as it is now.
+	Trusted bool `json:"-"`
 	// Overridden names the roles that are left to the top-level model. Their keys are still secrets.
 	Overridden []string `json:"-"`
 }
@@ -67,7 +72,15 @@ type Server struct {
 	RedirectPort int    `json:"redirect_port"`
 }
 
-var defaults = Settings{Tools: "auto", MaxSteps: 50, CommandTimeout: 120, Review: "preview"}
+// LanguageServer adds a server, or changes how a known one is started. In a source, false stands for one that is disabled.
+type LanguageServer struct {
+	Command    string   `json:"command"`
+	Args       []string `json:"args"`
+	Extensions []string `json:"extensions"`
+	Disabled   bool     `json:"disabled"`
+}
+
+var defaults = Settings{Tools: "auto", RunTests: "ask", Attempts: 1, MaxSteps: 50, CommandTimeout: 120, Review: "preview"}
 
 func (r Roles) byName() map[string]*model.Endpoint {
 	return map[string]*model.Endpoint{"chat": r.Chat, "code": r.Code, "plan": r.Plan, "router": r.Router, "embed": r.Embed}

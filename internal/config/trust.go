@@ -65,6 +65,7 @@ func readProject(root string, settings *Settings) (Table, error) {
 	servers, warnings := parseMCP(files.mcp)
 	table, settings.Warnings = Merge(servers, table), warnings
 	if record, _ := os.ReadFile(trustRecord(root)); string(record) == files.fingerprint() {
+		settings.Trusted = true
 		return table, nil
 	}
 	if ignored := dropUnsafe(table); len(ignored) > 0 {

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/diff"
 	"github.com/agentls/agentls/internal/event"
@@ -74,7 +75,7 @@ func story() (first, second Session) {
 			},
 			Hunks: []workspace.Hunk{edit, {ID: "h3", Kind: "delete", State: "conflict", Path: "s", Line: 1, Base: "x\n", Edit: diff.Edit{End: 1}, Mode: 0o755, BOM: []byte("\ufeff"), Raw: []byte("\ufeffx\n")}},
 			Seen:  map[string]string{"f": "caf\ufffd\nc\n"}, Unread: start.Unread,
-			Checks: []tool.Check{{Command: "make", Exit: 2, Sandbox: "landlock", Lost: []string{"a commit"},
+			Checks: []evidence.Check{{Command: "make", Exit: 2, Sandbox: "landlock", Lost: []string{"a commit"},
 				State: workspace.State{Time: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), Texts: map[string]uint64{"f": 1 << 63}}}},
 			Transcript: []event.Event{prompt, {Kind: event.Result, Text: "error", Call: "c", Failed: true}},
 		},
@@ -134,7 +135,7 @@ func TestAnyRunOfStatesComesBack(t *testing.T) {
 				s.take()
 			case 1:
 				s.Messages = append(s.Messages, model.Message{Role: model.Assistant, Text: text})
-				s.Checks = append(s.Checks, tool.Check{Command: text})
+				s.Checks = append(s.Checks, evidence.Check{Command: text})
 			case 2:
 				s.Seen, s.Unread, s.Told = maps.Clone(s.Seen), maps.Clone(s.Unread), map[string]string{name: "accepted"}
 				s.Seen[name], s.Unread[name] = text, step

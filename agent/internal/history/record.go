@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/event"
 	"github.com/agentls/agentls/internal/model"
@@ -23,7 +24,7 @@ type record struct {
 	Told       map[string]string `json:"told,omitempty"` // "" removes an entry
 	Cut        cut               `json:"cut,omitzero"`
 	Messages   []model.Message   `json:"messages,omitempty"`
-	Checks     []tool.Check      `json:"checks,omitempty"`
+	Checks     []evidence.Check  `json:"checks,omitempty"`
 	Transcript []event.Event     `json:"transcript,omitempty"`
 	Texts      []text            `json:"texts,omitempty"`
 	Hunks      []storedHunk      `json:"hunks,omitempty"` // new or changed

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/event"
 	"github.com/agentls/agentls/internal/model"
@@ -66,7 +67,7 @@ type Snapshot struct {
 	Unread     map[string]int    // for those files, the first line that it has not read, or 0
 	Told       map[string]string // the state of each hunk, as the model last heard it
 	Plan       []tool.Step
-	Checks     []tool.Check
+	Checks     []evidence.Check
 	Transcript []event.Event
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/mirror"
 	"github.com/agentls/agentls/agent/internal/policy"
 	"github.com/agentls/agentls/agent/internal/sandbox"
@@ -35,35 +36,15 @@ type Commands struct {
 	Check  string // the check command of the settings, if any
 	Suite  string // the project's usual test command, if the task has one
 	Survey *workspace.Survey
-	Ran    func(Check) // receives each command that ran
+	Ran    func(evidence.Check) // receives each command that ran
 }
 
-// Role is what makes a command count towards the verdict.
-type Role string
-
-// The roles.
-const (
-	RoleCheck Role = "check" // the setting of that name
-	RoleSuite Role = "suite" // the project's usual test command
-)
-
-// Check is a command that ran, with the state of the files that it left.
-type Check struct {
-	Command  string          `json:"command"`
-	Role     Role            `json:"role,omitempty"`
-	Exit     int             `json:"exit"`
-	Sandbox  string          `json:"sandbox"`
-	Lost     []string        `json:"lost,omitempty"` // effects that the proposal cannot carry
-	Withheld []string        `json:"withheld,omitempty"`
-	State    workspace.State `json:"state"`
-}
-
-func (c *Commands) roleOf(line string) Role {
+func (c *Commands) roleOf(line string) evidence.Role {
 	switch strings.TrimSpace(line) {
 	case strings.TrimSpace(c.Check):
-		return RoleCheck
+		return evidence.RoleCheck
 	case c.Suite:
-		return RoleSuite
+		return evidence.RoleSuite
 	}
 	return ""
 }
@@ -131,7 +112,7 @@ func (c *Commands) Run(ctx context.Context, line string, online bool) (report st
 	result, err := mirror.Run(ctx, command)
 	if err != nil {
 		if role != "" && ctx.Err() == nil { // A check that cannot run has not passed.
-			c.Ran(Check{Command: line, Role: role, Exit: -1, Sandbox: result.Sandbox, State: workspace.NewState(started, overlay, onDisk)})
+			c.Ran(evidence.Check{Command: line, Role: role, Exit: -1, Sandbox: result.Sandbox, State: workspace.NewState(started, overlay, onDisk)})
 		}
 		return "", 0, err
 	}
@@ -148,7 +129,7 @@ func (c *Commands) Run(ctx context.Context, line string, online bool) (report st
 	}
 	offline := !command.Network && sandbox.Choose().Kind.Confines()
 	withheld := result.Withheld[:min(len(result.Withheld), maxWithheld)]
-	c.Ran(Check{
+	c.Ran(evidence.Check{
 		Command: line, Role: role, Exit: result.Exit, Sandbox: result.Sandbox, Lost: result.Lost, Withheld: withheld,
 		State: workspace.NewState(started, overlay, onDisk),
 	})

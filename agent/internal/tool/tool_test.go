@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/index"
 	"github.com/agentls/agentls/internal/event"
 	"github.com/agentls/agentls/internal/workspace"
@@ -37,7 +38,7 @@ func newCommands(f *Files) *Commands {
 	allow := func(context.Context, string, ...string) (string, error) { return "allow", nil }
 	return &Commands{
 		Files: f, Permissions: Permissions{Approve: allow}, Events: func(event.Event) {},
-		Session: "one", Survey: &workspace.Survey{}, Ran: func(Check) {},
+		Session: "one", Survey: &workspace.Survey{}, Ran: func(evidence.Check) {},
 	}
 }
 

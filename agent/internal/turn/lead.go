@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentls/agentls/agent/internal/attempt"
 	"github.com/agentls/agentls/agent/internal/edit"
+	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/history"
 	"github.com/agentls/agentls/agent/internal/loop"
 	"github.com/agentls/agentls/agent/internal/suite"
@@ -48,7 +49,7 @@ func newLead(ctx context.Context, j job, messages []model.Message) (*lead, error
 	l.loop.FollowUp = l.followUp
 	l.loop.Window.Essentials = l.essentials
 
-	options := verify.Options{Earlier: func() []tool.Check { return j.Store.Get().Checks }, Warn: j.Warn}
+	options := verify.Options{Earlier: func() []evidence.Check { return j.Store.Get().Checks }, Warn: j.Warn}
 	if j.withoutTools() { // Such a model cannot run the tests itself.
 		options.Suite = func() string { return suite.Command(os.DirFS(work.Stage.Root), l.primary) }
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentls/agentls/agent/internal/attempt"
 	"github.com/agentls/agentls/agent/internal/edit"
+	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/history"
 	"github.com/agentls/agentls/agent/internal/loop"
 	"github.com/agentls/agentls/agent/internal/thread"
@@ -68,7 +69,7 @@ func newCommands(j job, files *tool.Files) *tool.Commands {
 		Files: files, Permissions: tool.Permissions{Allow: j.Settings.Allow, Approve: j.User.Approve}, Events: j.Events,
 		Session: j.Store.ID, Keys: keys, Timeout: j.Settings.Timeout(), Network: j.Settings.Network, Offline: j.Settings.Offline,
 		ReadOnly: j.mode.intent() == edit.Forbidden, Check: j.Settings.Check, Survey: j.Survey,
-		Ran: func(check tool.Check) {
+		Ran: func(check evidence.Check) {
 			j.Store.Update(func(data *history.Session) { data.Checks = append(data.Checks, check) })
 			j.Events.Status()
 		},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/policy"
 	"github.com/agentls/agentls/agent/internal/tool"
 )
@@ -22,7 +23,7 @@ type Checker struct {
 // Options are what a Checker needs beside the commands.
 type Options struct {
 	// Earlier gives the commands that have run in the session.
-	Earlier func() []tool.Check
+	Earlier func() []evidence.Check
 	// Suite, if set, names the project's usual test command, to run when the settings have no check and the user allows it.
 	Suite func() string
 	// Warn tells the user something once in a session.

@@ -4,8 +4,8 @@ package verify
 import (
 	"sync"
 
+	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/policy"
-	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
@@ -23,14 +23,14 @@ const (
 // Result is a command that ran, seen from the present.
 type Result struct {
 	Command string
-	Role    tool.Role
+	Role    evidence.Role
 	Exit    int
 	Stale   bool // a file has changed since
 }
 
 // Results finds out which checks are stale. Changes by other programs take a walk of the tree to find,
 // so while a task runs they are looked for only where the verdict depends on them.
-func Results(checks []tool.Check, stage *workspace.Stage, survey *workspace.Survey, running bool) []Result {
+func Results(checks []evidence.Check, stage *workspace.Stage, survey *workspace.Survey, running bool) []Result {
 	states := make([]workspace.State, len(checks))
 	for i, check := range checks {
 		states[i] = check.State
