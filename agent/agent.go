@@ -19,6 +19,7 @@ import (
 	"sync"
 
 	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/agent/internal/langserver"
 	"github.com/agentls/agentls/agent/internal/mirror"
 	"github.com/agentls/agentls/agent/internal/models"
 	"github.com/agentls/agentls/agent/internal/remote"
@@ -72,6 +73,7 @@ type Agent struct {
 	project workspace.Project
 	models  models.Pool
 	remotes remote.Hub
+	servers langserver.Pool
 	survey  workspace.Survey
 	secrets recentSecrets
 
@@ -271,6 +273,7 @@ func (a *Agent) Close() error {
 	}
 	cancelled.Wait()
 	a.remotes.Close()
+	a.servers.Close()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	defer a.models.Close()

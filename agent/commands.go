@@ -24,6 +24,7 @@ func builtInCommands() map[string]command {
 		"compact":  {"/compact: replace the history with a summary", runCompact},
 		"proceed":  {"/proceed: carry out the plan", runProceed},
 		"redo":     {"/redo: have the conflicting hunks made anew", runRedo},
+		"recheck":  {"/recheck: check and test the proposal again, as it stands", runRecheck},
 		"remember": {"/remember [NOTE]: keep a note for later sessions, or show the notes", runRemember},
 		"turns":    {"/turns: list the prompts that you can go back to", runTurns},
 		"rewind":   {"/rewind [TURN]: go back to before a turn, or the last one", runRewind},
@@ -104,6 +105,14 @@ func runRedo(_ context.Context, call invocation) (outcome, error) {
 		return outcome{answer: "No hunk is in conflict."}, nil
 	}
 	return outcome{prompt: prompt, mode: string(turn.Code)}, nil
+}
+
+func runRecheck(ctx context.Context, call invocation) (outcome, error) {
+	checked, err := turn.Recheck(ctx, call.Config)
+	if !checked {
+		return outcome{answer: "There is no proposal to check."}, err
+	}
+	return outcome{answer: "Checked again. The verdict is " + call.session.status().Verdict + "."}, err
 }
 
 func runRemember(_ context.Context, call invocation) (outcome, error) {

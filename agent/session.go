@@ -13,19 +13,21 @@ import (
 	"github.com/agentls/agentls/agent/internal/question"
 	"github.com/agentls/agentls/agent/internal/toolbox"
 	"github.com/agentls/agentls/agent/internal/turn"
+	"github.com/agentls/agentls/agent/internal/verify"
 	"github.com/agentls/agentls/internal/config"
 	"github.com/agentls/agentls/internal/event"
 )
 
 // Session is a conversation and its proposal. It is safe for concurrent use.
 type Session struct {
-	agent    *Agent
-	store    *history.Store
-	user     *question.Asker
-	toolbox  *toolbox.Box
-	reporter *reporter
-	queued   atomic.Bool             // its request waits for a local model
-	forked   atomic.Pointer[Session] // by a /fork of the running task
+	agent     *Agent
+	store     *history.Store
+	user      *question.Asker
+	toolbox   *toolbox.Box
+	reporter  *reporter
+	baselines verify.Baselines
+	queued    atomic.Bool             // its request waits for a local model
+	forked    atomic.Pointer[Session] // by a /fork of the running task
 
 	mu     sync.Mutex
 	cancel context.CancelFunc // nil while no task runs
@@ -182,8 +184,8 @@ func (s *Session) perform(ctx context.Context, request history.Request) (err err
 func (s *Session) turnConfig(settings config.Settings) turn.Config {
 	a := s.agent
 	c := turn.Config{
-		Name: a.options.Name, Prompt: a.options.Prompt, Models: &a.models, Survey: &a.survey,
-		Store: s.store, User: s.user, Toolbox: s.toolbox, Events: s.events(), Settings: settings,
+		Name: a.options.Name, Prompt: a.options.Prompt, Models: &a.models, Survey: &a.survey, Servers: &a.servers, AllowTests: a.options.AllowTests,
+		Store: s.store, User: s.user, Toolbox: s.toolbox, Baselines: &s.baselines, Events: s.events(), Settings: settings,
 		Queued: func(waiting bool) {
 			s.queued.Store(waiting)
 			s.events().Status()

@@ -105,14 +105,14 @@ func (s *Session) Status() Status {
 func (s *Session) status() Status {
 	s.store.Refresh()
 	data := s.store.Get()
-	results := verify.Results(data.Checks, s.store.Stage, &s.agent.survey, data.State == history.Running)
+	found := verify.Assess(data.Checks, data.Report, s.store.Stage, &s.agent.survey, data.State == history.Running)
 	status := Status{
 		Session: s.ID(), Title: data.Title, State: string(data.State), Mode: data.Mode, Model: data.Model,
-		Answer: data.Answer, Error: data.Error, Hunks: publicHunks(s.store.Stage.Hunks()), Checks: publicChecks(data.Checks, results),
+		Answer: data.Answer, Error: data.Error, Hunks: publicHunks(s.store.Stage.Hunks()), Checks: publicChecks(found.Results),
 		Plan: publicSteps(data.Plan), Usage: Usage{data.Input, data.Output, data.Cached, data.Cost},
 	}
 	if len(status.Hunks) > 0 {
-		status.Verdict = string(verify.Judge(results))
+		status.setVerdict(found)
 	}
 	for _, turn := range data.Branch() {
 		status.Turns = append(status.Turns, Turn{turn.ID, turn.Request.Prompt})

@@ -53,16 +53,27 @@ type Evidence struct {
 func (s Status) CheckFailed() bool {
 	var results []verify.Result
 	for _, check := range s.Checks {
-		results = append(results, verify.Result{Command: check.Command, Role: evidence.Role(check.Role), Exit: check.Exit, Stale: check.Stale})
+		results = append(results, verify.Result{Check: evidence.Check{Role: evidence.Role(check.Role), Exit: check.Exit}, Stale: check.Stale})
 	}
-	decisive, found := verify.Decisive(results)
+	last, found := verify.LastCheck(results)
 	pending := slices.ContainsFunc(s.Hunks, func(h Hunk) bool { return h.State == workspace.Pending })
-	return pending && found && decisive.Role == evidence.RoleCheck && decisive.Exit != 0
+	return pending && found && last.Exit != 0
 }
 
-func publicChecks(checks []evidence.Check, results []verify.Result) (public []Check) {
-	for i, check := range checks {
-		public = append(public, Check{check.Command, string(check.Role), check.Exit, check.Seconds, results[i].Stale, check.Sandbox, check.Lost, check.Withheld})
+func publicChecks(results []verify.Result) (public []Check) {
+	for _, r := range results {
+		public = append(public, Check{r.Command, string(r.Role), r.Exit, r.Seconds, r.Stale, r.Sandbox, r.Lost, r.Withheld})
 	}
 	return public
+}
+
+// setVerdict fills in what is known of the proposal.
+func (s *Status) setVerdict(found verify.Assessment) {
+	s.Verdict = string(found.Verdict())
+	for _, fact := range found.Facts() {
+		s.Evidence = append(s.Evidence, Evidence{fact.Kind, string(fact.Level), fact.Text})
+	}
+	for _, problem := range found.Problems() {
+		s.Problems = append(s.Problems, Problem(problem))
+	}
 }

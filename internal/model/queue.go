@@ -13,8 +13,8 @@ import (
 // unlimited is the capacity of a server that schedules any number of requests well by itself.
 const unlimited = math.MaxInt
 
-// capacity is how many requests the server gets at a time.
-func (c *Client) capacity() int {
+// Capacity is how many requests the server gets at a time.
+func (c *Client) Capacity() int {
 	switch {
 	case c.refusals()&parallelFeature != 0:
 		return 1
@@ -28,7 +28,7 @@ func (c *Client) capacity() int {
 
 // turnFor gives a request its place. Its group counts only where the capacity of 1 is a guess.
 func (c *Client) turnFor(r Request) *turn {
-	t := &turn{capacity: c.capacity(), started: make(chan struct{})}
+	t := &turn{capacity: c.Capacity(), started: make(chan struct{})}
 	if c.endpoint.Parallel == 0 && c.facts.parallel == 0 && c.refusals()&parallelFeature == 0 {
 		t.group = r.Group
 	}

@@ -35,13 +35,13 @@ func TestCapacity(t *testing.T) {
 	} {
 		m := serve(t)
 		m.pages = tc.pages
-		if got := m.connect(t, tc.endpoint).capacity(); got != tc.want {
+		if got := m.connect(t, tc.endpoint).Capacity(); got != tc.want {
 			t.Errorf("%s: got %d, want %d", name, got, tc.want)
 		}
 	}
 	for set, want := range map[int]int{0: unlimited, 2: 2} {
 		hosted, _ := newClient(Endpoint{Provider: "groq", Parallel: set}) // It is only judged: nothing is dialled.
-		if got := hosted.capacity(); got != want {
+		if got := hosted.Capacity(); got != want {
 			t.Errorf("a hosted provider got %d, want %d", got, want)
 		}
 	}

@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"bytes"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -19,6 +21,25 @@ type Comparison struct {
 type Version struct {
 	Text map[string][]byte // decoded, as from Stage.Overlay
 	Raw  RawOverlay
+}
+
+// Hash identifies the project in this version, given its files on disk. It is the same whether or not
+// the version holds a file that is as on disk.
+func (v Version) Hash(root string, onDisk []Surveyed) (sum uint64) {
+	differs := map[string]bool{}
+	for name, raw := range v.Raw.Files {
+		saved, err := Project{Root: root}.readDisk(name)
+		if (err == nil) != (raw != nil) || !bytes.Equal(raw, saved) {
+			differs[name] = true
+			sum += hashText(fmt.Sprint(name, hashText(string(raw), raw != nil)), true)
+		}
+	}
+	for _, file := range onDisk {
+		if !differs[file.Name] {
+			sum += file.stamp
+		}
+	}
+	return sum
 }
 
 // Paths names the files that differ, with both names of a moved one.
@@ -60,6 +81,11 @@ func (s *Stage) Compare(settled []Hunk) Comparison {
 		}
 		for from, move := range undo.moves {
 			moves[move.To] = from
+		}
+		for _, h := range v.hunks { // Edits have followed their file to its new name.
+			if move := undo.moves[h.Path]; move != nil && h.Kind == Edit {
+				h.Path = move.To
+			}
 		}
 	}
 

@@ -47,6 +47,13 @@ func (s *Stage) Adopt(fork *Stage) bool {
 	return true
 }
 
+// ReviewedSince reports whether the user has accepted, rejected, undone or revised anything since a fork was made.
+func (s *Stage) ReviewedSince(fork *Stage) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.reviews != fork.reviews // A fork's count never changes.
+}
+
 // Merge adds what was changed in a fork to what was changed in the stage meanwhile. It names the files where
 // the two clash, which stay as the stage has them. Nobody may use the fork during or after the call.
 func (s *Stage) Merge(ctx context.Context, fork *Stage) (clashes []string, err error) {

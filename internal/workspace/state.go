@@ -86,6 +86,16 @@ func (s *Stage) HunksHash() (sum uint64) {
 	return sum
 }
 
+// Edition changes whenever a hunk is added or dropped, within one process. The user's typing and decisions leave it alone.
+func (s *Stage) Edition() (sum uint64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, h := range s.hunks {
+		sum += maphash.String(hunksSeed, h.ID)
+	}
+	return sum
+}
+
 // Differs reports, for each state, whether a staged or open file is no longer as it was in that state.
 // An accept or a save changes nothing.
 func (s *Stage) Differs(states ...State) []bool {

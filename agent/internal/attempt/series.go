@@ -2,96 +2,142 @@ package attempt
 
 import (
 	"context"
-	"regexp"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/agentls/agentls/internal/event"
 )
 
-// Series makes several tries at one request, each from the same start, until one passes a check.
+// Series makes several tries at one request, each from the same start, until one passes.
 //
-// A try runs on Live, so the user sees its hunks at once and can review them. A try that the user has
-// begun to review stays, whatever the check says.
+// The first runs on Live, so the user sees its hunks at once. It stays there while the others run on forks,
+// and for good once the user has begun to review it.
 type Series struct {
 	Live   Attempt
 	Tries  int // at most
+	Width  int // how many may run side by side
 	Events event.Sink
-	// Try does the work once. retrying is set from the second time on.
-	Try func(ctx context.Context, retrying bool) (answer string, err error)
-	// Check gives the report of a check that has failed on Live, and else "".
-	Check func(ctx context.Context) (failure string, err error)
-	// Baseline runs that check again, when no try is in place, and gives its report.
-	Baseline func(ctx context.Context) string
+	// Try does the work once and has it verified. Tries are numbered from 1.
+	Try func(ctx context.Context, work Attempt, number int) (Outcome, error)
 
-	start    Attempt
-	failed   []failedTry
-	baseline []string // the lines of Baseline's report
+	start Attempt
 }
 
-type failedTry struct {
-	Attempt
-	answer string
-	harm   int // the lines that it adds to the check's report
+// Outcome is how a try has ended.
+type Outcome struct {
+	Answer   string
+	Standing Standing
+	// Harm counts the faults of a try that has failed. It may be slow, and is asked only to choose among several.
+	Harm func(context.Context) int
 }
 
-// Restart makes Live as it is now the start of later tries, and forgets the earlier ones. The user has asked for more.
-func (s *Series) Restart() { s.start, s.failed = s.Live.Fork(), nil }
+// Standing ranks tries, from the worst to the best.
+type Standing int
 
-// Run leaves the first try that passes in Live, or else the one that does least harm, and gives its answer.
-func (s *Series) Run(ctx context.Context) (answer string, err error) {
+// The standings.
+const (
+	Unchanged Standing = iota // it has made no change
+	Unproven                  // its tests gave no answer
+	Failed
+	Passed // nothing that could be tried has found a fault
+)
+
+// Result is what a series leaves in Live.
+type Result struct {
+	Answer       string
+	Made, Chosen int
+}
+
+type try struct {
+	Outcome
+	work   Attempt
+	number int
+}
+
+// Restart makes Live as it is now the start of later tries. The user has asked for more.
+func (s *Series) Restart() { s.start = s.Live.Fork() }
+
+// Run leaves the first try that passes in Live, or else the best.
+func (s *Series) Run(ctx context.Context) (Result, error) {
 	s.Restart()
-	for len(s.failed) < s.Tries {
-		if len(s.failed) > 0 {
-			s.Events.Notice("That change fails the check, and is taken back. Asking again.")
-		}
-		var failure string
-		answer, err = s.Try(ctx, len(s.failed) > 0)
-		if err == nil && (len(s.failed) == 0 || s.hasChanges()) {
-			failure, err = s.Check(ctx)
-		}
-		if err != nil || failure == "" || !s.hasChanges() {
-			break
-		}
-		takenBack := s.takeBack(ctx, answer, failure)
-		if !takenBack {
-			break
-		}
+	outcome, err := s.Try(ctx, s.Live, 1)
+	result := Result{outcome.Answer, 1, 1}
+	if err != nil || outcome.Standing != Failed {
+		return result, err
 	}
-	if len(s.failed) == 0 || s.hasChanges() {
-		return answer, err
+	var later []try
+	later, result.Made = s.retry(ctx)
+	chosen := best(ctx, append([]try{{outcome, s.Live, 1}}, later...))
+	if ctx.Err() != nil || chosen.number == 1 {
+		return result, ctx.Err()
 	}
-	best := slices.MinFunc(s.failed, func(a, b failedTry) int { return a.harm - b.harm })
-	adopted := s.Live.Adopt(best.Attempt)
+	adopted := s.Live.Adopt(chosen.work)
 	if !adopted {
-		return answer, err
+		s.Events.Notice("Attempt %d did better, but the first stays, since you have begun to review it.", chosen.number)
+		return result, nil
 	}
-	s.Events.Notice("No try passed the check. This one added the fewest failures.")
-	return best.answer, err
+	return Result{chosen.Answer, result.Made, chosen.number}, nil
 }
 
-func (s *Series) hasChanges() bool { return s.Live.Stage.TextHash() != s.start.Stage.TextHash() }
-
-// takeBack sets a failed try aside and returns Live to the start. It reports false if the try must stay.
-func (s *Series) takeBack(ctx context.Context, answer, failure string) bool {
-	try := s.Live.Fork()
-	adopted := s.Live.Adopt(s.start)
-	if !adopted {
-		return false
+// retry makes the tries after the first, and gives those that came to an end, in that order.
+// A pass ends the others. After an error no more are begun, since they would as a rule meet it too.
+func (s *Series) retry(ctx context.Context) (ended []try, made int) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var (
+		mu      sync.Mutex
+		workers sync.WaitGroup
+		broken  bool
+	)
+	made = 1
+	next := func() (number int, more bool) {
+		mu.Lock()
+		defer mu.Unlock()
+		if made >= s.Tries || broken || ctx.Err() != nil || s.Live.Stage.ReviewedSince(s.start.Stage) {
+			return 0, false
+		}
+		made++
+		return made, true
 	}
-	s.Events.Status()
-	if len(s.failed) == 0 {
-		s.Events.Notice("Checking without that change, to see what fails anyway.")
-		s.baseline = reportLines(s.Baseline(ctx))
+	run := func(number int) {
+		s.Events.Notice("The proposal fails, so attempt %d of %d starts afresh.", number, s.Tries)
+		work := s.start.Fork()
+		outcome, err := s.Try(ctx, work, number)
+		mu.Lock()
+		defer mu.Unlock()
+		switch {
+		case ctx.Err() != nil:
+		case err != nil:
+			s.Events.Notice("Attempt %d did not finish: %v", number, err)
+			broken = true
+		default:
+			ended = append(ended, try{outcome, work, number})
+			if outcome.Standing == Passed {
+				cancel()
+			}
+		}
 	}
-	added := slices.DeleteFunc(reportLines(failure), func(line string) bool { return slices.Contains(s.baseline, line) })
-	s.failed = append(s.failed, failedTry{try, answer, len(added)})
-	return true
+	for range max(s.Width, 1) {
+		workers.Go(func() {
+			for number, more := next(); more; number, more = next() {
+				run(number)
+			}
+		})
+	}
+	workers.Wait()
+	return ended, made
 }
 
-var digits = regexp.MustCompile(`\d+`)
-
-// reportLines leaves out the numbers, since times and line numbers differ from run to run.
-func reportLines(report string) []string {
-	return strings.Split(digits.ReplaceAllString(report, ""), "\n")
+// best gives the first of the tries with the highest standing and, among failed ones, the least harm.
+func best(ctx context.Context, tries []try) try {
+	top := slices.MaxFunc(tries, func(a, b try) int { return int(a.Standing - b.Standing) })
+	tries = slices.DeleteFunc(tries, func(t try) bool { return t.Standing != top.Standing })
+	if len(tries) == 1 {
+		return top
+	}
+	harm := map[int]int{}
+	for _, t := range tries {
+		harm[t.number] = t.Harm(ctx)
+	}
+	return slices.MinFunc(tries, func(a, b try) int { return harm[a.number] - harm[b.number] })
 }

@@ -3,7 +3,6 @@ package edit
 import (
 	"context"
 	_ "embed"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ type calls struct {
 	intent     Intent
 	editFailed bool // small models often report success afterwards
 
-	unmadeReminders, failedReminders, arityReminders reminders
+	unmadeReminders, failedReminders reminders
 }
 
 // ByCalls gives the format for a model with tools.
@@ -54,12 +53,9 @@ func (c *calls) Model(next loop.Model) loop.Model {
 	}
 }
 
-func (c *calls) FollowUp(ctx context.Context, reply string) loop.FollowUp {
-	switch {
-	case c.intent == Forbidden:
+func (c *calls) FollowUp(_ context.Context, reply string) loop.FollowUp {
+	if c.intent == Forbidden || c.changed() {
 		return loop.FollowUp{}
-	case c.changed():
-		return c.reportBrokenCalls(ctx)
 	}
 	if reminder := c.remindOfCode(reply); reminder.Text != "" {
 		return reminder
@@ -92,16 +88,4 @@ func (c *calls) remindOfCode(reply string) loop.FollowUp {
 		})
 	}
 	return loop.FollowUp{}
-}
-
-func (c *calls) reportBrokenCalls(ctx context.Context) loop.FollowUp {
-	broken := c.brokenCalls(ctx)
-	if len(broken) == 0 {
-		return loop.FollowUp{}
-	}
-	text := "These calls do not fit their functions' new parameters. Mend them."
-	for _, call := range broken[:min(len(broken), maxBrokenCalls)] {
-		text += fmt.Sprintf("\n%s:%d: %.200s", call.Path, call.Line, call.Code)
-	}
-	return c.arityReminders.remind(1, loop.FollowUp{Text: text, MustCall: []string{"edit_file", "read_file"}})
 }

@@ -1,7 +1,11 @@
 // Package evidence holds the records of what was run on a proposal. Sessions are stored with them in this JSON form.
 package evidence
 
-import "github.com/agentls/agentls/internal/workspace"
+import (
+	"time"
+
+	"github.com/agentls/agentls/internal/workspace"
+)
 
 // Role is why agentls ran a command itself.
 type Role string
@@ -110,3 +114,6 @@ type Attempts struct {
 	Tokens int     `json:"tokens"`
 	Cost   float64 `json:"cost,omitempty"`
 }
+
+// Seconds gives a duration as the records hold it, to the millisecond.
+func Seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }

@@ -77,6 +77,12 @@ func (r *reader) apply(next record) error {
 	setIfGiven(&s.Answer, next.Answer)
 	setIfGiven(&s.Plan, next.Plan)
 	setIfGiven(&s.Inbox, next.Inbox)
+	if next.Report != nil {
+		s.Report = next.Report
+		if next.Report.Files == 0 {
+			s.Report = nil
+		}
+	}
 	err := errors.Join(
 		replaceEnd(&s.Messages, next.Cut.Messages, next.Messages),
 		replaceEnd(&s.Checks, next.Cut.Checks, next.Checks),

@@ -25,6 +25,7 @@ type record struct {
 	Cut        cut               `json:"cut,omitzero"`
 	Messages   []model.Message   `json:"messages,omitempty"`
 	Checks     []evidence.Check  `json:"checks,omitempty"`
+	Report     *evidence.Report  `json:"report,omitempty"` // one about no files removes the last
 	Transcript []event.Event     `json:"transcript,omitempty"`
 	Texts      []text            `json:"texts,omitempty"`
 	Hunks      []storedHunk      `json:"hunks,omitempty"` // new or changed
@@ -71,6 +72,9 @@ func changes(old, next Session) record {
 	}
 	if old.Answer != next.Answer {
 		r.Answer = &next.Answer
+	}
+	if old.Report != next.Report {
+		r.Report = cmp.Or(next.Report, &evidence.Report{})
 	}
 	r.Cut.Messages, r.Messages = newEnd(old.Messages, next.Messages)
 	r.Cut.Checks, r.Checks = newEnd(old.Checks, next.Checks)

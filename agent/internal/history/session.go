@@ -68,6 +68,7 @@ type Snapshot struct {
 	Told       map[string]string // the state of each hunk, as the model last heard it
 	Plan       []tool.Step
 	Checks     []evidence.Check
+	Report     *evidence.Report // nil if the proposal has not been verified
 	Transcript []event.Event
 }
 

@@ -43,8 +43,9 @@ type Asker struct {
 	// OnChange is called when a question has been put, and when it is gone.
 	OnChange func()
 
-	asking  sync.Mutex // is held from a question to its answer, and guards allowed
-	allowed []string   // the approvals that were answered with "always"
+	asking   sync.Mutex        // is held from a question to its answer, and guards the next two
+	allowed  []string          // the approvals that were answered with "always"
+	unstored map[string]string // the answers to Once that no file keeps
 
 	mu      sync.Mutex
 	waiting *Question

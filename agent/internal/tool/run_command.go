@@ -34,17 +34,13 @@ type Commands struct {
 	ReadOnly bool          // what a command changes is dropped
 
 	Check  string // the check command of the settings, if any
-	Suite  string // the project's usual test command, if the task has one
 	Survey *workspace.Survey
 	Ran    func(evidence.Check) // receives each command that ran
 }
 
 func (c *Commands) roleOf(line string) evidence.Role {
-	switch strings.TrimSpace(line) {
-	case strings.TrimSpace(c.Check):
+	if strings.TrimSpace(line) == strings.TrimSpace(c.Check) {
 		return evidence.RoleCheck
-	case c.Suite:
-		return evidence.RoleSuite
 	}
 	return ""
 }
@@ -96,6 +92,15 @@ func approvalText(line string, confined bool) string {
 	return "Commands are not confined here: they can change any of your files and use the network. Run `" + line + "` unconfined?"
 }
 
+// On describes a command on one version of the project, but for its line.
+func (c *Commands) On(version workspace.RawOverlay) mirror.Command {
+	return mirror.Command{
+		Root: c.Files.Stage.Root, Session: c.Session, Overlay: version.Files, Moved: version.Moved,
+		Exclude: c.Files.Excluded.Patterns, Keys: c.Keys, Secrets: c.Files.Secrets, Limit: c.Files.Budget.Limit(), Output: c.Events.Output,
+		Timeout: c.Timeout, Network: c.Network && !c.Offline,
+	}
+}
+
 // Run runs a command line without asking, stages what it changes, and gives a report for the model.
 func (c *Commands) Run(ctx context.Context, line string, online bool) (report string, exit int, err error) {
 	role := c.roleOf(line)
@@ -104,11 +109,8 @@ func (c *Commands) Run(ctx context.Context, line string, online bool) (report st
 	}
 	started, onDisk, overlay := time.Now(), c.Survey.Files(c.Files.Stage.Root), c.Files.Stage.Overlay()
 	raw := c.Files.Stage.Raw(overlay)
-	command := mirror.Command{
-		Root: c.Files.Stage.Root, Session: c.Session, Line: line, Overlay: raw.Files, Moved: raw.Moved,
-		Exclude: c.Files.Excluded.Patterns, Keys: c.Keys, Secrets: c.Files.Secrets, Limit: c.Files.Budget.Limit(), Output: c.Events.Output,
-		Timeout: c.Timeout, Network: (online || c.Network) && !c.Offline,
-	}
+	command := c.On(raw)
+	command.Line, command.Network = line, command.Network || online && !c.Offline
 	result, err := mirror.Run(ctx, command)
 	if err != nil {
 		if role != "" && ctx.Err() == nil { // A check that cannot run has not passed.
@@ -116,6 +118,7 @@ func (c *Commands) Run(ctx context.Context, line string, online bool) (report st
 		}
 		return "", 0, err
 	}
+	seconds := evidence.Seconds(time.Since(started))
 	if result.Exit == 0 {
 		result.Withheld = nil
 	}
@@ -128,9 +131,8 @@ func (c *Commands) Run(ctx context.Context, line string, online bool) (report st
 		c.Events.Notice("Git ran on a copy, so your repository is as it was.")
 	}
 	offline := !command.Network && sandbox.Choose().Kind.Confines()
-	withheld := result.Withheld[:min(len(result.Withheld), maxWithheld)]
 	c.Ran(evidence.Check{
-		Command: line, Role: role, Exit: result.Exit, Sandbox: result.Sandbox, Lost: result.Lost, Withheld: withheld,
+		Command: line, Role: role, Exit: result.Exit, Seconds: seconds, Sandbox: result.Sandbox, Lost: result.Lost, Withheld: Withheld(result),
 		State: workspace.NewState(started, overlay, onDisk),
 	})
 	notes = append(notes, c.caveats(line, result, raw.Inexact, offline)...)
@@ -148,7 +150,14 @@ func (c *Commands) Run(ctx context.Context, line string, online bool) (report st
 	return fmt.Sprintf("[exit status %d, network %s]\n%s", result.Exit, network, report), result.Exit, nil
 }
 
-const maxWithheld = 20
+// Withheld names some of the private files that a failed command had to do without.
+func Withheld(result mirror.Result) []string {
+	const most = 20
+	if result.Exit == 0 {
+		return nil
+	}
+	return result.Withheld[:min(len(result.Withheld), most)]
+}
 
 // caveats gives notes for the model on how a run differed from one in the project.
 // It also tells the user what they can do about it.

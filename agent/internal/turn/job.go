@@ -45,6 +45,8 @@ type job struct {
 	endpoint model.Endpoint
 	info     model.Info
 	requests *requester
+
+	rechecking bool // the user has asked for verification, so an earlier denial is asked about again
 }
 
 // choose picks the model for a request and connects to it. The route decides that, and whether to plan, and nothing else.
@@ -64,7 +66,7 @@ func choose(ctx context.Context, c Config, request history.Request) (job, error)
 	c.Store.Update(func(data *history.Session) { data.Mode, data.Model = string(route.Route), info.Model })
 	c.Events.Notice("%s (by %s) with %s", route.Route, route.By, info.Model)
 	c.Events.Status()
-	return job{c, mode, route.Route == router.Plan, endpoint, info, &requester{Config: c, client: client}}, nil
+	return job{Config: c, mode: mode, plans: route.Route == router.Plan, endpoint: endpoint, info: info, requests: &requester{Config: c, client: client}}, nil
 }
 
 // Route sorts a prompt, with the model of roles.router if there is one. trace may be nil.
@@ -96,4 +98,17 @@ func (j job) toolSetting() string {
 // invents paths and results, though it can often write the right code.
 func (j job) withoutTools() bool {
 	return j.Index != nil && (j.toolSetting() == "none" || j.toolSetting() == "auto" && j.endpoint.ToolMode != "text" && j.info.Tiny)
+}
+
+// retriesAfresh reports whether the model is never told of faults. Shown why its code fails, a tiny model
+// writes the same code again. Asked afresh, it writes other code.
+func (j job) retriesAfresh() bool { return j.withoutTools() && j.info.Tiny }
+
+// keys are those of providers, which no program may get.
+func (j job) keys() []string {
+	keys := j.Settings.Keys()
+	if client := j.requests.client; client != nil && client.Key() != "" {
+		keys = append(keys, client.Key())
+	}
+	return keys
 }

@@ -3,104 +3,80 @@ package turn
 import (
 	"cmp"
 	"context"
-	"os"
+	"fmt"
 	"slices"
 
 	"github.com/agentls/agentls/agent/internal/attempt"
-	"github.com/agentls/agentls/agent/internal/edit"
 	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/history"
-	"github.com/agentls/agentls/agent/internal/loop"
-	"github.com/agentls/agentls/agent/internal/suite"
 	"github.com/agentls/agentls/agent/internal/thread"
 	"github.com/agentls/agentls/agent/internal/tool"
-	"github.com/agentls/agentls/agent/internal/toolbox"
-	"github.com/agentls/agentls/agent/internal/verify"
 	"github.com/agentls/agentls/internal/model"
 )
 
-// lead is the session's own worker: it hears the user, has its work checked, and is stored at each step.
+// lead is the session's own solver: it hears the user, is stored at each step, and makes further attempts.
 type lead struct {
-	*worker
-	job     job
-	checker *verify.Checker
-	series  *attempt.Series // nil if a failed check is shown to the model instead
-	primary string          // the file that the request is most about
-	repeats bool            // the next request has been made before, and must not get the same reply
+	*solver
+	series  attempt.Series
+	primary string // the file that the request is most about
 }
 
+// maxSideBySide is how many attempts run at once. More would mostly be paid for and then dropped.
+const maxSideBySide = 4
+
 // newLead sets the session's model to work on its stage, going on from the given messages.
-func newLead(ctx context.Context, j job, messages []model.Message) (*lead, error) {
+func newLead(ctx context.Context, j job, messages []model.Message) (l *lead, err error) {
 	data := j.Store.Get()
 	work := attempt.Attempt{
-		Stage: j.Store.Stage, Thread: &thread.Thread{Messages: slices.Clip(messages)}, Seen: tool.RestoreSeen(data.Seen, data.Unread),
+		Stage: j.Store.Stage, Thread: &thread.Thread{Messages: slices.Clip(messages)},
+		Seen: tool.RestoreSeen(data.Seen, data.Unread), Evidence: j.evidenceLog(),
 	}
-	l := &lead{job: j, repeats: data.IsRetry()}
-	w, err := newWorker(ctx, j, work, &toolbox.Lead{
-		Planning: j.plans || len(data.Plan) > 0, SetPlan: l.setPlan, Ask: j.User.Ask,
-		Delegate: func(ctx context.Context, task string) (string, error) { return delegate(ctx, j, work, task) },
+	l = &lead{}
+	l.solver, err = newSolver(ctx, j, work, func(ctx context.Context, request model.Request) (model.Reply, error) {
+		l.checkpoint()
+		return j.requests.shown(ctx, request)
 	})
 	if err != nil {
 		return nil, err
 	}
-	l.worker = w
-	l.loop.Model = l.format.Model(l.ask)
-	l.loop.Prepare = l.takeSteering
-	l.loop.FollowUp = l.followUp
-	l.loop.Window.Essentials = l.essentials
-
-	options := verify.Options{Earlier: func() []evidence.Check { return j.Store.Get().Checks }, Warn: j.Warn}
-	if j.withoutTools() { // Such a model cannot run the tests itself.
-		options.Suite = func() string { return suite.Command(os.DirFS(work.Stage.Root), l.primary) }
-	}
-	l.checker = verify.NewChecker(l.commands, options)
-
-	// Shown why its code fails, a tiny model writes the same code again. Asked afresh, it writes other code.
-	if j.withoutTools() && j.info.Tiny && j.mode.intent() != edit.Forbidden {
-		l.series = &attempt.Series{Live: work, Tries: 1 + verify.Retries, Events: j.Events, Try: l.try, Check: l.check, Baseline: l.checker.Baseline}
+	l.repeats, l.loop.Prepare = data.IsRetry(), l.takeSteering
+	l.series = attempt.Series{Live: work, Tries: j.Settings.Attempts, Events: j.Events, Try: l.try}
+	if j.retriesAfresh() {
+		l.series.Tries = max(l.series.Tries, 1+retries)
 	}
 	return l, nil
 }
 
-// work runs the loop, once or for each try, and gives the model's answer.
+// work makes one attempt or several, and gives the answer of the one that is proposed.
 func (l *lead) work(ctx context.Context) (string, error) {
-	if l.series != nil {
-		return l.series.Run(ctx)
+	l.series.Width = min(l.job.requests.client.Capacity(), maxSideBySide)
+	result, err := l.series.Run(ctx)
+	if result.Chosen > 1 {
+		l.job.Events.Notice("Attempt %d takes the place of the first.", result.Chosen)
+		l.job.requests.show(result.Answer)
 	}
-	return loop.Run(ctx, l.loop, l.Thread)
-}
-
-// try runs the loop once for a series.
-func (l *lead) try(ctx context.Context, retrying bool) (string, error) {
-	l.format.Begin(l.primary, retrying)
-	l.repeats = l.repeats || retrying
-	return loop.Run(ctx, l.loop, l.Thread)
-}
-
-// check judges a try. A check that does not finish says nothing about it.
-func (l *lead) check(ctx context.Context) (string, error) {
-	failure, err := l.checker.Check(ctx)
-	if failure == nil || !failure.Finished {
-		return "", err
+	if _, last := l.Evidence.Get(); result.Made > 1 && last != nil {
+		report, used := *last, l.job.Store.Get()
+		report.Attempts = evidence.Attempts{Made: result.Made, Chosen: result.Chosen, Tokens: used.Input + used.Output, Cost: used.Cost}
+		l.Evidence.SetReport(&report)
 	}
-	return failure.Report, nil
+	return result.Answer, err
 }
 
-// ask stores the session, and then asks the model.
-func (l *lead) ask(ctx context.Context, request model.Request) (model.Reply, error) {
-	l.checkpoint()
-	request.Vary, l.repeats = request.Vary || l.repeats, false
-	return l.job.requests.shown(ctx, request)
-}
-
-// followUp has a reply's edits made, and then checked.
-func (l *lead) followUp(ctx context.Context, reply string) (next loop.FollowUp, err error) {
-	next = l.format.FollowUp(ctx, reply)
-	if next.Text == "" && l.series == nil && l.job.mode.intent() != edit.Forbidden {
-		next.Text, err = l.checker.FollowUp(ctx)
+// try makes the first attempt itself, and has a new solver make each later one.
+func (l *lead) try(ctx context.Context, work attempt.Attempt, number int) (attempt.Outcome, error) {
+	if number == 1 {
+		defer l.checkpoint()
+		return l.solve(ctx)
 	}
-	next.Text = l.job.Secrets.Mask(next.Text)
-	return next, err
+	j := l.job.inBackground(number)
+	s, err := newSolver(ctx, j, work, j.requests.hidden(fmt.Sprint("attempt ", number)))
+	if err != nil {
+		return attempt.Outcome{}, err
+	}
+	s.prompts, s.repeats = l.prompts, true
+	s.format.Begin(l.primary, true)
+	return s.solve(ctx)
 }
 
 // takeSteering passes on what the user has decided or written since the last step.
@@ -117,9 +93,7 @@ func (l *lead) takeSteering(ctx context.Context) {
 		}
 		l.job.LearnSecrets(ctx, request)
 		l.addRequest(ctx, request, "")
-		if l.series != nil {
-			l.series.Restart()
-		}
+		l.series.Restart()
 		l.job.Events.Status()
 	}
 }
@@ -130,19 +104,6 @@ func (l *lead) addRequest(ctx context.Context, request history.Request, news str
 	l.Thread.Add(message)
 	l.prompts, l.primary = append(l.prompts, request.Prompt), cmp.Or(primary, l.primary)
 	l.format.Begin(l.primary, false)
-}
-
-func (l *lead) setPlan(steps []tool.Step) {
-	l.job.Store.Update(func(data *history.Session) { data.Plan = steps })
-}
-
-// essentials adds the plan to what no summary may lose.
-func (l *lead) essentials() (prompt, facts string) {
-	prompt, facts = l.worker.essentials()
-	if plan := l.job.Store.Get().Plan; len(plan) > 0 {
-		facts = "\nThe plan:\n" + tool.Checklist(plan, "") + facts
-	}
-	return prompt, facts
 }
 
 // syncThread gives the session the thread, and what the model knows of the files by it.

@@ -110,6 +110,12 @@ func (r *requester) stream(delta model.Delta) {
 	}
 }
 
+// show gives the user an answer that was made in the background.
+func (r *requester) show(answer string) {
+	r.stream(model.Delta{Text: answer})
+	r.keep(model.Reply{Message: model.Message{Text: answer}})
+}
+
 // keep adds a finished reply to the transcript.
 func (r *requester) keep(reply model.Reply) {
 	if reasoning := strings.TrimSpace(reply.Reasoning); reasoning != "" {

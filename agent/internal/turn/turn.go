@@ -1,5 +1,5 @@
 // Package turn does what one prompt asks. It picks a model, gives it tools and context, runs the loop,
-// and has the result checked.
+// and has the result verified.
 package turn
 
 import (
@@ -10,11 +10,13 @@ import (
 	"slices"
 
 	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/agent/internal/langserver"
 	"github.com/agentls/agentls/agent/internal/models"
 	"github.com/agentls/agentls/agent/internal/question"
 	"github.com/agentls/agentls/agent/internal/thread"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/agent/internal/toolbox"
+	"github.com/agentls/agentls/agent/internal/verify"
 	"github.com/agentls/agentls/index"
 	"github.com/agentls/agentls/internal/config"
 	"github.com/agentls/agentls/internal/event"
@@ -24,17 +26,20 @@ import (
 
 // Config is what a turn needs from its agent and its session.
 type Config struct {
-	Name   string                       // what the agent calls itself
-	Prompt string                       // if set, it replaces the usual system prompt
-	Index  func() (*index.Index, error) // nil without a project
-	Models *models.Pool
-	Survey *workspace.Survey
+	Name       string                       // what the agent calls itself
+	Prompt     string                       // if set, it replaces the usual system prompt
+	Index      func() (*index.Index, error) // nil without a project
+	Models     *models.Pool
+	Survey     *workspace.Survey
+	Servers    *langserver.Pool
+	AllowTests bool // the project's tests need no approval
 
-	Store   *history.Store
-	User    *question.Asker
-	Toolbox *toolbox.Box
-	Events  event.Sink
-	Queued  func(waiting bool) // is told of each wait for a local model
+	Store     *history.Store
+	User      *question.Asker
+	Toolbox   *toolbox.Box
+	Baselines *verify.Baselines
+	Events    event.Sink
+	Queued    func(waiting bool) // is told of each wait for a local model
 
 	Settings config.Settings
 	Secrets  workspace.Secrets

@@ -10,14 +10,13 @@ import (
 	"github.com/agentls/agentls/agent/internal/attempt"
 	"github.com/agentls/agentls/agent/internal/edit"
 	"github.com/agentls/agentls/agent/internal/evidence"
-	"github.com/agentls/agentls/agent/internal/history"
 	"github.com/agentls/agentls/agent/internal/loop"
 	"github.com/agentls/agentls/agent/internal/thread"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/agent/internal/toolbox"
 )
 
-// worker is a model with its tools, set to work on one attempt. It is the lead, or a delegate.
+// worker is a model with its tools, set to work on one attempt. It is a solver, or a delegate.
 type worker struct {
 	attempt.Attempt
 	files    *tool.Files
@@ -33,7 +32,7 @@ func newWorker(ctx context.Context, j job, work attempt.Attempt, lead *toolbox.L
 	files := j.Files()
 	files.Stage, files.Seen, files.Vision = work.Stage, work.Seen, j.info.Images
 	files.Budget.Result = loop.ResultBudget(j.info.ContextWindow)
-	w := &worker{Attempt: work, files: files, commands: newCommands(j, files), format: edit.ByCalls(files, j.mode.intent())}
+	w := &worker{Attempt: work, files: files, commands: newCommands(j, files, work.Evidence), format: edit.ByCalls(files, j.mode.intent())}
 	if j.withoutTools() {
 		w.format = edit.ByBlocks(files, j.mode.intent(), j.info.Tiny, j.Events)
 	}
@@ -60,19 +59,11 @@ func newWorker(ctx context.Context, j job, work attempt.Attempt, lead *toolbox.L
 	return w, nil
 }
 
-func newCommands(j job, files *tool.Files) *tool.Commands {
-	keys := j.Settings.Keys()
-	if client := j.requests.client; client != nil && client.Key() != "" {
-		keys = append(keys, client.Key())
-	}
+func newCommands(j job, files *tool.Files, log *evidence.Log) *tool.Commands {
 	return &tool.Commands{
 		Files: files, Permissions: tool.Permissions{Allow: j.Settings.Allow, Approve: j.User.Approve}, Events: j.Events,
-		Session: j.Store.ID, Keys: keys, Timeout: j.Settings.Timeout(), Network: j.Settings.Network, Offline: j.Settings.Offline,
-		ReadOnly: j.mode.intent() == edit.Forbidden, Check: j.Settings.Check, Survey: j.Survey,
-		Ran: func(check evidence.Check) {
-			j.Store.Update(func(data *history.Session) { data.Checks = append(data.Checks, check) })
-			j.Events.Status()
-		},
+		Session: j.Store.ID, Keys: j.keys(), Timeout: j.Settings.Timeout(), Network: j.Settings.Network, Offline: j.Settings.Offline,
+		ReadOnly: j.mode.intent() == edit.Forbidden, Check: j.Settings.Check, Survey: j.Survey, Ran: log.Add,
 	}
 }
 

@@ -1,0 +1,46 @@
+package question
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Consent is an approval that is asked for once.
+type Consent struct {
+	Text string
+	// File keeps the answer for later sessions. Without one, it lasts as long as the Asker.
+	File string
+	// Insist asks again after a denial.
+	Insist bool
+}
+
+// Once gives the earlier answer, or else asks. answered is false if nobody was there, which is not remembered.
+// The error says that the answer could not be stored; it holds for this Asker all the same.
+func (a *Asker) Once(ctx context.Context, c Consent) (allowed, answered bool, err error) {
+	a.asking.Lock()
+	defer a.asking.Unlock()
+	earlier := a.unstored[c.File+c.Text]
+	if stored, err := os.ReadFile(c.File); err == nil {
+		earlier = strings.TrimSpace(string(stored))
+	}
+	if earlier == allow || earlier == deny && !c.Insist {
+		return earlier == allow, true, nil
+	}
+	given, _ := a.put(ctx, Approval, c.Text, []string{allow, deny})
+	if given.text == "" {
+		return false, false, nil
+	}
+	if c.File != "" {
+		_ = os.MkdirAll(filepath.Dir(c.File), 0o700) // If this matters, the write fails.
+		err = os.WriteFile(c.File, []byte(given.text+"\n"), 0o600)
+	}
+	if c.File == "" || err != nil {
+		if a.unstored == nil {
+			a.unstored = map[string]string{}
+		}
+		a.unstored[c.File+c.Text] = given.text
+	}
+	return given.text == allow, true, err
+}
