@@ -22,12 +22,12 @@ type Check struct {
 	Command string `json:"command"`
 	// Role is "check" for the setting of that name, "suite" for the project's usual test command, and else empty.
 	Role     string   `json:"role,omitempty"`
-	Exit     int      `json:"exit"` // -1 if it could not be run
-	Seconds  float64  `json:"seconds,omitempty"`
+	Exit     int      `json:"exit"`               // -1 if it could not be run
 	Stale    bool     `json:"stale"`              // a file has changed since
 	Sandbox  string   `json:"sandbox"`            // its confinement
 	Lost     []string `json:"lost,omitempty"`     // effects that need the command to be run again after accepting
 	Withheld []string `json:"withheld,omitempty"` // if it failed: private files that it had to do without
+	Seconds  float64  `json:"seconds,omitempty"`
 }
 
 // Problem is an error that a language server finds with the proposal, and not without it.
@@ -62,7 +62,7 @@ func (s Status) CheckFailed() bool {
 
 func publicChecks(results []verify.Result) (public []Check) {
 	for _, r := range results {
-		public = append(public, Check{r.Command, string(r.Role), r.Exit, r.Seconds, r.Stale, r.Sandbox, r.Lost, r.Withheld})
+		public = append(public, Check{r.Command, string(r.Role), r.Exit, r.Stale, r.Sandbox, r.Lost, r.Withheld, r.Seconds})
 	}
 	return public
 }
