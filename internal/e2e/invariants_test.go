@@ -25,9 +25,10 @@ func TestImportsRunOneWay(t *testing.T) {
 	}
 	for line := range strings.Lines(string(listed)) {
 		words := strings.Fields(line)
+		speaksLSP := layer(words[0]) == layer("lsp") || words[0] == module+"agent/internal/langserver"
 		for _, imported := range words[1:] {
 			upwards := strings.HasPrefix(imported, module) && layer(imported) < layer(words[0])
-			if upwards || strings.HasPrefix(imported, "go.lsp.dev/") && layer(words[0]) != layer("lsp") {
+			if upwards || strings.HasPrefix(imported, "go.lsp.dev/") && !speaksLSP {
 				t.Errorf("%s imports %s", words[0], imported)
 			}
 		}

@@ -5,12 +5,23 @@ package langserver
 import (
 	"context"
 	"errors"
+	"fmt"
+	"sync"
+	"time"
 
-	"github.com/agentls/agentls/agent/internal/evidence"
+	"github.com/agentls/agentls/agent/internal/sandbox"
 	"github.com/agentls/agentls/index"
 	"github.com/agentls/agentls/internal/config"
 	"github.com/agentls/agentls/internal/workspace"
 )
+
+// idleAfter is how long an unused server is kept. Tests shorten it.
+var idleAfter = 10 * time.Minute
+
+// confines is replaced by tests.
+var confines = func() bool { return sandbox.Choose().Kind.Confines() }
+
+var errClosed = errors.New("agentls is closing")
 
 // Project is what a request needs to know. Settings may differ from one request to the next.
 type Project struct {
@@ -27,36 +38,113 @@ type Project struct {
 
 // Pool keeps the servers of one project warm, and stops those that are idle. The zero value is ready,
 // and safe for concurrent use.
-type Pool struct{}
-
-// Check asks about the changed files and those that depend on them. It gives a run for each server or language
-// that the changes concern, and the errors that are new. The error is only ever that of ctx.
-func (p *Pool) Check(ctx context.Context, project Project, c workspace.Comparison) ([]evidence.ServerRun, []evidence.Problem, error) {
-	return nil, nil, ctx.Err()
+type Pool struct {
+	mu      sync.Mutex
+	servers map[[2]string]*server // by root and name
+	open    context.Context       // ends at Close
+	close   context.CancelFunc
 }
 
-// Place is the position of a name. Line and Column count from 1, and Column in bytes.
-type Place struct {
-	Path         string
-	Line, Column int
+// init needs the lock.
+func (p *Pool) init() {
+	if p.servers == nil {
+		p.servers = map[[2]string]*server{}
+		p.open, p.close = context.WithCancel(context.Background())
+	}
 }
 
-// Rename gives the new decoded text of each file, by path, once the symbols declared at the places have the new name.
-// holders are the files in which the old name occurs.
-func (p *Pool) Rename(ctx context.Context, project Project, version workspace.Version, places []Place, to string, holders []string) (map[string]string, error) {
-	return nil, errors.ErrUnsupported
+// Close ends every server, and the requests to them. None starts afterwards.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.init()
+	p.close()
+	var stopping sync.WaitGroup
+	for _, s := range p.servers {
+		stopping.Go(func() {
+			s.turn <- struct{}{}
+			s.release()
+			<-s.turn
+		})
+	}
+	stopping.Wait()
 }
 
-// Close ends every server.
-func (p *Pool) Close() {}
-
-// Language is one that a project has files in.
-type Language struct {
-	Name    string // such as Go
-	Server  string // the one that would be started; empty if there is none
-	Program string // its path
-	Install string // if there is none: a command that installs one. Empty if the settings turn it off.
+func (p *Pool) server(root, name string) *server {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.init()
+	key := [2]string{root, name}
+	if p.servers[key] == nil {
+		p.servers[key] = &server{turn: make(chan struct{}, 1)}
+	}
+	return p.servers[key]
 }
 
-// Languages lists those of the files that a known or configured server is for. It starts nothing.
-func Languages(root string, settings config.Settings, files []string) []Language { return nil }
+// use waits for the server's turn, and runs work within the time limit. If work fails, the server is ended,
+// and the error is a phrase that is safe to show.
+func (p *Pool) use(ctx context.Context, project Project, r recipe, work func(context.Context, *server) error) error {
+	s := p.server(project.Root, r.name)
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if p.open.Err() != nil {
+		return errClosed
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(p.open, func() { cancel(errClosed) })()
+
+	s.configure(project, r)
+	if err := s.approve(ctx); err != nil {
+		return err
+	}
+	limit := project.Settings.Timeout()
+	if limit > 0 {
+		defer time.AfterFunc(limit, func() { cancel(fmt.Errorf("it gave no answer in %g s", limit.Seconds())) }).Stop()
+	}
+	err := work(ctx, s)
+	if err == nil {
+		s.releaseWhenIdle()
+		return nil
+	}
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	err = errors.New(s.phrase(err.Error()))
+	s.release()
+	return err
+}
+
+// approve asks once for each command line, where nothing would confine it.
+func (s *server) approve(ctx context.Context) error {
+	line := commandLine(s.recipe.program, s.recipe.args)
+	if confines() || s.approved == line {
+		return nil
+	}
+	allowed := s.project.Approve != nil && s.project.Approve(ctx, s.recipe.name, line)
+	if !allowed {
+		return errors.New("it was not allowed to run unconfined")
+	}
+	s.approved = line
+	return nil
+}
+
+// releaseWhenIdle needs the turn.
+func (s *server) releaseWhenIdle() {
+	if s.idle != nil {
+		s.idle.Stop()
+	}
+	var idle *time.Timer
+	idle = time.AfterFunc(idleAfter, func() {
+		s.turn <- struct{}{}
+		defer func() { <-s.turn }()
+		if s.idle == idle {
+			s.release()
+		}
+	})
+	s.idle = idle
+}

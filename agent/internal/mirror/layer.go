@@ -85,6 +85,7 @@ func (s *layerScan) listing(dir string) listing {
 func (m *mirror) syncLayers(s *survey) (hidden []string, err error) {
 	for top := range m.Layers {
 		if !slices.Contains(s.layers, top) {
+			s.relaid = true
 			delete(m.Layers, top)
 			m.forget(top)
 			if err := m.remove(top); err != nil {
@@ -97,6 +98,7 @@ func (m *mirror) syncLayers(s *survey) (hidden []string, err error) {
 		if !isGit(top) {
 			scan.scan(top)
 		}
+		s.relaid = s.relaid || scan.changed || scan.old == nil
 		m.Layers[top], hidden, s.hidden = scan.fresh, append(hidden, scan.hidden...), append(s.hidden, scan.hidden...)
 		if scan.changed {
 			if err := m.remove(top); err != nil {
@@ -124,8 +126,12 @@ func (m *mirror) inLayer(name string) bool {
 	return false
 }
 
-// whiteOut hides a path of a layer.
+// whiteOut hides a path of a layer. A whiteout that is there stays, since the layer may be mounted.
 func (m *mirror) whiteOut(name string) error {
+	if now, err := m.stat(name); err == nil && now.Mode&os.ModeCharDevice != 0 {
+		m.record(name, entry{Kind: ignored})
+		return nil
+	}
 	if err := m.clearPath(name); err != nil {
 		return err
 	}

@@ -30,6 +30,8 @@ type mirror struct {
 	bases    *os.File
 	unsaved  bool            // the manifest has changed
 	verified map[string]bool // folders seen to be real ones since the last command
+	held     bool            // a server runs here, whose changes are never read back
+	needed   []string        // paths that its command line names
 }
 
 // openMirror opens a slot whose lock the caller holds, and becomes the lock's owner.

@@ -39,7 +39,7 @@ func (m *mirror) addOverlay(spec *sandbox.Spec, lower, upper string, ifRefused s
 func (m *mirror) planTemp(spec *sandbox.Spec) {
 	spec.Binds = append(spec.Binds, sandbox.Bind{From: m.dir.path(tempDir), To: "/tmp", Writable: true})
 	var kept []string
-	for _, text := range append([]string{m.root, userCache()}, spec.Env...) {
+	for _, text := range slices.Concat([]string{m.root, userCache()}, spec.Env, m.needed) {
 		for _, match := range inTemp.FindAllStringSubmatch(text, -1) {
 			if info, err := os.Lstat(match[1]); err == nil && info.IsDir() && !slices.Contains(kept, match[1]) {
 				kept = append(kept, match[1])

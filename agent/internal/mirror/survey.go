@@ -46,6 +46,7 @@ type survey struct {
 	objects []string // git's object folders that are borrowed, not copied
 	hidden  []string
 	notes   []string
+	relaid  bool // a layer came, went or was changed by the user
 
 	outerIndexes []sandbox.Bind // copies to put over the git indexes that lie outside the project
 }

@@ -188,7 +188,7 @@ func (m *mirror) put(name string, raw []byte, e *entry, when time.Time) (err err
 	if e.Sum == old.Sum {
 		e.Base = old.Base
 	}
-	if e.Kind == tracked && !e.Base.Kept && isText(raw) {
+	if e.Kind == tracked && !e.Base.Kept && !m.held && isText(raw) {
 		if e.Base, err = m.keepBase(raw); err != nil {
 			return err
 		}
@@ -201,7 +201,7 @@ func (m *mirror) put(name string, raw []byte, e *entry, when time.Time) (err err
 			return nil
 		}
 	}
-	if last := time.Unix(0, old.Copy.Modified); path.Ext(name) == ".py" && old.Copy.Size == int64(len(raw)) && last.Unix() == when.Unix() {
+	if last := time.Unix(0, old.Copy.Modified); !m.held && path.Ext(name) == ".py" && old.Copy.Size == int64(len(raw)) && last.Unix() == when.Unix() {
 		when = last.Truncate(time.Second).Add(time.Second) // Python trusts its bytecode by the size and the second.
 		time.Sleep(time.Until(when))
 	}
