@@ -29,6 +29,8 @@ type Command struct {
 	Timeout time.Duration     // zero means none
 	Network bool
 	Output  func(text string) // gets the output as it comes, never after Run returns; may be nil
+
+	Reporter Reporter // may be nil
 }
 
 // A Change is what a command did to one text file.
@@ -42,6 +44,7 @@ type Change struct {
 type Result struct {
 	Exit     int // 128 plus the signal if one ended it
 	TimedOut bool
+	Flooded  bool     // it was ended for printing too much
 	Output   string   // head and tail, as plain valid text that names the project's own paths
 	Sandbox  string   // namespaces, landlock, seatbelt, job or none
 	Changes  []Change // by path, without ignored files; empty if the command did not end by itself
@@ -90,11 +93,16 @@ func (m *mirror) run(ctx context.Context, c Command, confinement sandbox.Kind) (
 	before, started := m.fingerprints(), time.Now()
 	out := newOutput(m.toProject, c.Secrets.Masker, c.Output)
 	spec.Output = out
+	finish, err := m.attach(c.Reporter, &spec, c.Secrets.Masker)
+	if err != nil {
+		return result, fmt.Errorf("cannot prepare the command's reports: %w", err)
+	}
 	result.Exit, err = runWithTimeout(ctx, spec, c.Timeout)
 	result.Git = m.gitCommands()
 	if len(result.Git) > 0 {
 		c.Secrets.LearnHistory(ctx)
 	}
+	finish()
 	result.Output, result.Notes = out.excerpt(c.Limit), given.notes
 	result.Withheld = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(given.hidden))), isOwn)
 	full := diskFull(string(m.dir))
@@ -106,6 +114,7 @@ func (m *mirror) run(ctx context.Context, c Command, confinement sandbox.Kind) (
 	case errors.Is(err, errTimedOut):
 		result.TimedOut = true
 	case errors.Is(err, errFlooded):
+		result.Flooded = true
 		result.Notes = append(result.Notes, fmt.Sprintf("The command was ended after %d MiB of output.", floodLimit>>20))
 	case err != nil:
 		return result, err

@@ -1,10 +1,8 @@
-// Package suite names the command that runs a project's tests, for a model that cannot look for it.
 package suite
 
 import (
 	"encoding/json"
 	"io/fs"
-	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -34,11 +32,6 @@ func Command(project fs.FS, file string) string {
 }
 
 var scripts = []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"}
-
-func installed(program string) bool {
-	_, err := exec.LookPath(program)
-	return err == nil
-}
 
 // pytest puts the project's code ahead of any copy that is installed. It goes on past a failure, since tries are
 // compared by how much fails.
