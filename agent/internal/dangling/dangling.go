@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/index"
@@ -20,16 +21,19 @@ import (
 const (
 	maxFiles       = 200 // that are searched for lost declarations
 	maxLostFiles   = 20  // whose importers are looked for, each in the whole project
-	maxQueries     = 500
 	maxUsesOfAName = 20
+	maxProblems    = 50
 )
+
+// timeLimit counts from the index's first answer, which waits for its build. Tests lengthen it.
+var timeLimit = 5 * time.Second
 
 // Find gives the uses of symbols and the imports of files that c renames, moves or deletes, tests last.
 func Find(ctx context.Context, x *index.Index, c workspace.Comparison) []evidence.Problem {
 	f := &finder{ctx: ctx, index: x, after: c.After.Text, restored: maps.Clone(c.After.Text), files: map[string]*file{}, brokenModules: map[string]bool{}}
 	var files []*file
 	for _, change := range c.Changes {
-		if len(files) < maxFiles && isSource(change.Path) {
+		if len(files) < maxFiles && ctx.Err() == nil && isSource(change.Path) {
 			file := readFile(change)
 			files, f.files[change.Path] = append(files, file), file
 			if change.Kind != workspace.Create {
@@ -51,7 +55,7 @@ type finder struct {
 	after, restored map[string][]byte // overlays: the proposal, and the proposal with all that it removes
 	files           map[string]*file  // by their old paths
 	brokenModules   map[string]bool   // whose imports are reported, which says enough
-	queries         int
+	deadline        time.Time
 	inCode, inTests []evidence.Problem
 }
 
@@ -59,14 +63,20 @@ func (f *finder) ask(overlay map[string][]byte, kind, target string) (hits []ind
 	return f.query(index.Query{Kind: kind, Target: target, Overlay: overlay})
 }
 
-// query gives the index's answer. answered is false if it failed, or if too much has been asked.
+// query gives the index's answer. answered is false if it failed, or if the search is over.
 func (f *finder) query(q index.Query) (hits []index.Hit, answered bool) {
-	f.queries++
-	if f.queries > maxQueries {
+	if f.isDone() {
 		return nil, false
 	}
 	hits, err := f.index.Query(f.ctx, q)
+	if f.deadline.IsZero() {
+		f.deadline = time.Now().Add(timeLimit)
+	}
 	return hits, err == nil
+}
+
+func (f *finder) isDone() bool {
+	return f.ctx.Err() != nil || len(f.inCode)+len(f.inTests) >= maxProblems || !f.deadline.IsZero() && time.Now().After(f.deadline)
 }
 
 // inProposal takes a hit from the restored text to the proposed one. found is false if it is in a restored part.

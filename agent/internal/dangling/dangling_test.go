@@ -7,10 +7,13 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/agentls/agentls/index"
 	"github.com/agentls/agentls/internal/workspace"
 )
+
+func init() { timeLimit = time.Hour }
 
 type files = map[string]string
 
@@ -101,6 +104,7 @@ func TestWhatIsLeftBehind(t *testing.T) {
 		"a renamed method":     {python, []step{rename}, "till.py:3: " + renamed},
 		"a deleted method":     {python, []step{replace("tax.py", percent, "")}, "till.py:3: Rate.percent no longer exists"},
 		"a changed line":       {python, []step{rename, replace("till.py", "print(", "\n\nshow(1, ")}, "till.py:5: " + renamed},
+		"a new use":            {python, []step{rename, replace("tax.py", "return n", "return Rate().percent()")}, "tax.py:8: " + renamed + "\ntill.py:3: " + renamed},
 		"a namesake elsewhere": {with(python, files{"b.py": "class B:\n" + percent}), []step{rename}, "till.py:3: " + renamed},
 		"CRLF":                 {with(python, files{"tax.py": strings.ReplaceAll(python["tax.py"], "\n", "\r\n")}), []step{rename}, "till.py:3: " + renamed},
 		"tests last": {with(python, files{"a_test.py": python["till.py"]}), []step{rename},
@@ -158,12 +162,12 @@ func TestHarmlessChanges(t *testing.T) {
 
 func TestALargeProposalIsCutShort(t *testing.T) {
 	var declared, used strings.Builder
-	for i := range 2 * maxQueries {
+	for i := range 2 * maxProblems {
 		fmt.Fprintf(&declared, "func f%d() {}\n", i)
 		fmt.Fprintf(&used, "var _ = f%d\n", i)
 	}
 	got := find(t, files{"a.go": "package a\n" + declared.String(), "b.go": "package a\n" + used.String()}, remove("a.go"))
-	if count := strings.Count(got, "no longer exists"); count == 0 || count > maxQueries {
+	if count := strings.Count(got, "no longer exists"); count != maxProblems {
 		t.Errorf("got %d problems", count)
 	}
 }

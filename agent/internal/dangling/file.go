@@ -31,7 +31,7 @@ type file struct {
 	workspace.Change
 	before, after []string // lines
 	lost, gained  []index.Hit
-	addedWords    map[string]bool // those of the new lines, outside comments
+	addedWords    map[string]bool // those of the new lines, but for comments, calls and members that are read
 	undone        []diff.Edit     // of the proposed text: they bring the lost declarations back
 	kept          []diff.Edit     // of the old text: all the other changes
 }
@@ -73,6 +73,8 @@ func missing(symbols, others []index.Hit) []index.Hit {
 
 func fullName(s index.Hit) string { return strings.TrimPrefix(s.Container+"."+s.Name, ".") }
 
+var wordInContext = regexp.MustCompile(`(\.?)([\pL\pN_$]+)(\(|\s*=)?`)
+
 // readEdits fills in undone, kept and addedWords.
 func (f *file) readEdits(edits []diff.Edit, comments []index.Comment) {
 	inLost := make([]bool, len(f.before)+1)
@@ -97,8 +99,9 @@ func (f *file) readEdits(edits []diff.Edit, comments []index.Comment) {
 		} else {
 			f.kept = append(f.kept, edit)
 		}
-		for _, added := range word.FindAllString(strings.Join(code[start:end], "\n"), -1) {
-			f.addedWords[added] = true
+		for _, match := range wordInContext.FindAllStringSubmatch(strings.Join(code[start:end], "\n"), -1) {
+			isUse := match[3] == "(" || match[1] == "." && match[3] == ""
+			f.addedWords[match[2]] = f.addedWords[match[2]] || !isUse
 		}
 		shift += edit.Growth()
 	}

@@ -27,7 +27,7 @@ func (f *finder) findUses(files []*file) {
 			// A new line with the name may declare it in a way that the index cannot follow. A member that has
 			// moved to another type may be reached through that, and one of a lost type is not worth a report of its own.
 			isMoot := file.addedWords[lost.Name] || lost.Container != "" && (len(gained[lost.Name]) > 0 || done[lost.Container])
-			if !done[fullName(lost)] && !isMoot && lost.Kind != "constructor" && f.queries < maxQueries {
+			if !done[fullName(lost)] && !isMoot && lost.Kind != "constructor" && !f.isDone() {
 				f.findUsesOf(file, lost, gained[lost.Name])
 			}
 			done[fullName(lost)] = true
