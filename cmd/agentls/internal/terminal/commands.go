@@ -29,7 +29,8 @@ func commands() []command {
 
 // otherCommands are offered by Tab too.
 var otherCommands = []string{
-	"/compact", "/fork", "/help", "/mode", "/model", "/proceed", "/quit", "/redo", "/remember", "/retry", "/rewind", "/turns",
+	"/compact", "/fork", "/help", "/mode", "/model", "/proceed", "/quit", "/recheck", "/redo", "/remember", "/retry", "/rewind",
+	"/turns",
 }
 
 var knownArguments = map[string][]string{"/accept": {"review"}, "/mode": {"auto", "chat", "code", "plan"}}
@@ -48,6 +49,11 @@ func split(message string) (name string, arguments []string) {
 func Navigates(message string) bool {
 	name, _ := split(message)
 	return name == "/turns" || name == "/rewind" || name == "/fork"
+}
+
+func isRecheck(message string) bool {
+	name, _ := split(message)
+	return name == "/recheck"
 }
 
 // leaves reports whether a message ends the conversation.

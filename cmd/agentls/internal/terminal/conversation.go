@@ -146,6 +146,9 @@ func (c *conversation) ask(ctx context.Context, message string) error {
 	switch {
 	case status.Usage != (agent.Usage{}) && !Navigates(message): // A model has worked on it.
 		c.conclude(before, status)
+	case isRecheck(message):
+		c.noteCheck(status)
+		c.standing(status)
 	case outcome.Rewound:
 		c.standing(status)
 	}
@@ -155,12 +158,17 @@ func (c *conversation) ask(ctx context.Context, message string) error {
 	return nil
 }
 
-func (c *conversation) conclude(before, status agent.Status) {
+// noteCheck keeps how the check has come out, for the exit status.
+func (c *conversation) noteCheck(status agent.Status) {
 	if status.CheckFailed() {
 		c.checkFailed[status.Session] = true
-	} else if status.Verdict == agent.VerdictPassed {
+	} else if status.Verdict == agent.VerdictPassed || checkPassed(status) {
 		delete(c.checkFailed, status.Session)
 	}
+}
+
+func (c *conversation) conclude(before, status agent.Status) {
+	c.noteCheck(status)
 	c.screen.line(dim, "  "+usage(status))
 	if status.Diff != before.Diff {
 		c.preview(status)

@@ -58,7 +58,11 @@ var approvals = map[string]string{
 func (s *screen) options(q agent.Question) {
 	for i, option := range q.Options {
 		s.write(plain, fmt.Sprintf("  %d %-8s", i+1, display.Line(option)))
-		if q.Kind == "approval" {
+		switch {
+		case q.Kind != "approval":
+		case option == "allow" && !slices.Contains(q.Options, "always"): // The question says for how long it holds.
+			s.write(dim, "or type y")
+		default:
 			s.write(dim, approvals[option])
 		}
 		s.endLine()

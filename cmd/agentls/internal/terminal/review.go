@@ -87,7 +87,7 @@ func (c *conversation) standing(status agent.Status) {
 			c.screen.line(red, "  "+hunkTitle(h)+" conflicts with your edits; /redo has it made anew")
 		}
 	}
-	c.screen.verdict(status)
+	c.screen.verdict(status, "/recheck")
 	if status.CheckFailed() {
 		c.screen.line(red, "  The check failed. /accept writes the proposal all the same.")
 	}

@@ -67,10 +67,15 @@ func (t *Terminal) Run(ctx context.Context, session *agent.Session, request agen
 	view := newView(t.screen, session.Status())
 	view.words = isTerminal(os.Stderr)
 	outcome, err := t.perform(ctx, session, request, view)
-	if err == nil {
-		view.line(dim, fmt.Sprintf("  %s, %s, session %s", outcome.State, usage(outcome.Status), cmp.Or(outcome.Fork, outcome.Session)))
+	if err != nil {
+		return outcome, err
 	}
-	return outcome, err
+	ending := outcome.State
+	if !isRecheck(request.Prompt) {
+		ending += ", " + usage(outcome.Status)
+	}
+	view.line(dim, fmt.Sprintf("  %s, session %s", ending, cmp.Or(outcome.Fork, outcome.Session)))
+	return outcome, nil
 }
 
 // SharesScreen reports whether standard output is a terminal that has shown what Run wrote.

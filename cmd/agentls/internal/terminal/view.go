@@ -170,11 +170,13 @@ func (v *view) update(status agent.Status) {
 		v.status.Checks, v.rewound = status.Checks, false
 	}
 	for _, check := range status.Checks[min(len(v.status.Checks), len(status.Checks)):] {
-		look := dim
-		if check.Exit != 0 {
-			look = red
+		switch {
+		case leftToEvidence(check, status):
+		case check.Exit == 0, check.Role == "suite": // The suite may fail without the proposal too.
+			v.line(dim, "  "+describeCheck(check))
+		default:
+			v.line(red, "  "+describeCheck(check))
 		}
-		v.line(look, "  "+describeCheck(check))
 	}
 	if !reflect.DeepEqual(status.Plan, v.status.Plan) {
 		v.steps(status.Plan, "  ")
