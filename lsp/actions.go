@@ -57,6 +57,7 @@ func (c codeActions) list(_ context.Context, params codeActionParams) ([]protoco
 		actions = c.inConversation(session)
 	case chatfile.DiffFile:
 		actions = diffActions(session, chatfile.ChoicesAt(doc.Text, params.Range.Start.Line))
+		actions = append(actions, c.recheck(session, chatfile.RecheckAction)...)
 	default:
 		actions = c.inSource(doc.Text, params)
 	}
@@ -86,6 +87,9 @@ func (c codeActions) inConversation(id string) (actions []protocol.CodeAction) {
 	if hasHunk(now, workspace.Pending) {
 		offer("Review the changes", "agentls.review", argument{})
 	}
+	if needsRecheck(now) {
+		offer(chatfile.RecheckAction, "agentls.ask", argument{Prompt: recheckCommand})
+	}
 	if now.Active() {
 		offer("Stop", "agentls.cancel", argument{})
 	}
@@ -107,6 +111,15 @@ func (c codeActions) inConversation(id string) (actions []protocol.CodeAction) {
 		actions = append(actions, action(trustAction, "agentls.trust", argument{URI: string(uri.File(p.Root))}))
 	}
 	return actions
+}
+
+// recheck gives the action that checks a session's proposal again, if that needs it.
+func (c codeActions) recheck(id, title string) []protocol.CodeAction {
+	_, session, err := c.projects.session(id)
+	if err != nil || !needsRecheck(session.Status()) {
+		return nil
+	}
+	return []protocol.CodeAction{action(title, "agentls.ask", argument{Session: id, Prompt: recheckCommand})}
 }
 
 func hasHunk(status agent.Status, state string) bool {
@@ -148,6 +161,7 @@ func (c codeActions) inSource(text string, params codeActionParams) (actions []p
 		action("Document this code", "agentls.ask", here("Add or improve the documentation comment of this code. Change nothing else.", "code")))
 	for _, id := range c.files.ProposingFor(document.PathOf(params.TextDocument.URI)) {
 		actions = append(actions, action("Review the agent's changes ("+id+")", "agentls.review", argument{Session: id}))
+		actions = append(actions, c.recheck(id, chatfile.RecheckAction+" ("+id+")")...)
 	}
 	return actions
 }

@@ -74,15 +74,16 @@ type relay struct {
 	plugin  bool
 
 	// Only run uses these.
-	bars  map[string]*progressBar // by session, while a task runs
-	hunks hunkTracker
+	bars     map[string]*progressBar // by session, while a task runs
+	hunks    hunkTracker
+	rechecks recheckTracker
 }
 
 func newRelay(conn jsonrpc2.Conn, window window, files *chatfile.Files, reviews reviewer, plugin bool) *relay {
 	return &relay{
 		queue: eventQueue{filled: make(chan struct{}, 1)},
 		conn:  conn, window: window, files: files, reviews: reviews, plugin: plugin,
-		bars: map[string]*progressBar{}, hunks: hunkTracker{},
+		bars: map[string]*progressBar{}, hunks: hunkTracker{}, rechecks: recheckTracker{},
 	}
 }
 
@@ -107,8 +108,12 @@ func (r *relay) handle(ctx context.Context, e event) {
 		go r.showFork(e.project, e.ID)
 	}
 	r.updateBar(e)
-	end, ended := r.hunks.observe(e.Event)
-	if ended {
+	recheck := r.rechecks.observe(e.Event)
+	end, ended := r.hunks.observe(e.Event, recheck)
+	switch {
+	case ended && recheck:
+		go r.recheckEnded(e.Status.Status)
+	case ended:
 		go r.taskEnded(e.project, e.Status.Status, end)
 	}
 }
@@ -153,11 +158,14 @@ func (r *relay) taskEnded(p *project, last agent.Status, end taskEnd) {
 		r.window.Warn("the new hunks were checked together with earlier ones, so nothing was applied; review them, and accept them")
 	case applies:
 		_ = r.reviews.accept(p, session, argument{Hunks: added}) // It fails only if the hunks have gone since.
+		if isAlarming(last) {
+			r.announceVerdict("review is set to apply, so the hunks were not held back.", last)
+		}
 	case r.plugin:
 	case last.State == agent.Failed:
 		r.window.Warn("the task failed; see its conversation")
 	case len(added) > 0:
-		r.window.Inform(fmt.Sprintf("%s ready for review. %s", count(len(added), "hunk"), chatfile.DescribeVerdict(last.Verdict)))
+		r.announceVerdict(count(len(added), "hunk")+" ready for review.", last)
 	}
 }
 

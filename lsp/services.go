@@ -49,14 +49,20 @@ func startServices(ctx context.Context, conn jsonrpc2.Conn, options Options, par
 		settings: settings, projects: projects, window: window,
 	}
 	navigator := navigator{projects: projects, editor: editor, encoding: docs.Encoding()}
+	andTyped := func(handle func(document.Params)) func(document.Params) {
+		return func(params document.Params) {
+			handle(params)
+			files.Typed(document.PathOf(params.TextDocument.URI))
+		}
+	}
 	handlers := map[string]transport.Handler{
 		protocol.MethodInitialized:                        configuration.initialized,
 		protocol.MethodWorkspaceDidChangeConfiguration:    notification(configuration.didChange),
 		protocol.MethodWorkspaceDidChangeWorkspaceFolders: notification(projects.didChangeFolders),
 		protocol.MethodTextDocumentDidOpen:                notification(docs.DidOpen),
-		protocol.MethodTextDocumentDidChange:              notification(docs.DidChange),
+		protocol.MethodTextDocumentDidChange:              notification(andTyped(docs.DidChange)),
 		protocol.MethodTextDocumentDidSave:                notification(docs.DidSave),
-		protocol.MethodTextDocumentDidClose:               notification(docs.DidClose),
+		protocol.MethodTextDocumentDidClose:               notification(andTyped(docs.DidClose)),
 		protocol.MethodWindowWorkDoneProgressCancel:       notification(cancelProgress(projects)),
 		protocol.MethodTextDocumentCodeAction:             request(codeActions{projects, docs, files}.list),
 		protocol.MethodTextDocumentCompletion:             request(completer{projects, docs}.complete),

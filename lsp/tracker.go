@@ -21,6 +21,8 @@ type taskHunks struct {
 	rewound bool
 	// foundFailing is set if hunks that do not count as added came with a failed check, as they do in a fork.
 	foundFailing bool
+	// rechecked is set if the last task was a /recheck. That applies nothing, so what was held back still is.
+	rechecked bool
 }
 
 // taskEnd is what a task has left.
@@ -30,8 +32,8 @@ type taskEnd struct {
 	partial bool
 }
 
-// observe takes in a session's next event. If that ends a task, it says what the task has left.
-func (tracker hunkTracker) observe(e agent.Event) (end taskEnd, ended bool) {
+// observe takes in a session's next event, which may be of a /recheck. If it ends a task, it says what that has left.
+func (tracker hunkTracker) observe(e agent.Event, recheck bool) (end taskEnd, ended bool) {
 	task := tracker[e.Session]
 	if task != nil && eventkind.Kind(e.Kind) == eventkind.Rewind {
 		task.awaitsBaseline, task.rewound = true, true
@@ -45,6 +47,7 @@ func (tracker hunkTracker) observe(e agent.Event) (end taskEnd, ended bool) {
 	if task == nil {
 		return end, false
 	}
+	task.awaitsBaseline = task.awaitsBaseline || recheck // A new id is then of a hunk that the user has revised.
 	if e.Delta != nil {
 		task.note(e.Delta.Hunks, false)
 	} else {
@@ -53,17 +56,21 @@ func (tracker hunkTracker) observe(e agent.Event) (end taskEnd, ended bool) {
 	if e.Status.Active() || !task.running {
 		return end, false
 	}
-	task.running = false
-	if !e.Status.CheckFailed() {
+	task.running, task.rechecked = false, recheck
+	end = task.end(e.Status.Hunks)
+	if recheck && len(end.added) > 0 {
+		return taskEnd{}, true
+	}
+	if recheck || !e.Status.CheckFailed() {
 		delete(tracker, e.Session)
 	}
-	return task.end(e.Status.Hunks), true
+	return end, true
 }
 
 // begin takes a task's first status, which is whole.
 func (tracker hunkTracker) begin(session string, first agent.Status) *taskHunks {
 	task := tracker[session]
-	if task == nil || !first.CheckFailed() {
+	if task == nil || !task.rechecked && !first.CheckFailed() {
 		task = &taskHunks{added: map[string]bool{}, awaitsBaseline: true}
 		tracker[session] = task
 	}

@@ -10,12 +10,15 @@ import (
 	"github.com/agentls/agentls/internal/workspace"
 )
 
-// parseEvent reads "rewind", or a status: "start", "delta", "done" or "held" (done, with a failed check), then its
+// parseEvent reads "rewind", "say PROMPT", or a status: "start", "delta", "done" or "held" (done, with a failed check), then its
 // hunks, each "ID" if it is pending or else "ID:STATE". "resume" is a start with the check still failed.
 func parseEvent(text string) agent.Event {
 	words := strings.Fields(text)
 	if words[0] == "rewind" {
 		return agent.Event{Kind: string(eventkind.Rewind)}
+	}
+	if words[0] == "say" {
+		return agent.Event{Kind: string(eventkind.Prompt), Text: words[1]}
 	}
 	var hunks []agent.Hunk
 	for _, word := range words[1:] {
@@ -54,19 +57,37 @@ func TestOnlyWhatATaskAddsCountsAsAdded(t *testing.T) {
 		{"held back, then a retry", "start, held h1 h2, resume h1 h2, rewind, resume h1, done h1 h3", "h1 h3"},
 		{"held back, and a rewind at rest", "start h1, held h2, rewind, held h0, resume h0, done h0 h3", "h3 (partial)"},
 		{"a fork of what was held back", "resume h1, done h1 h2", "h2 (partial)"},
+		{"a recheck during which the user revises a hunk", "say /Recheck, start h1, delta h2, done h2", ""},
+		{"a recheck that waited behind a task", "say go, say /recheck, start, delta h1, done h1", "h1"},
+		{"a task that waited behind a recheck", "say /recheck, start h1, say go, start h1, done h1 h2", "h2"},
+		{"held back, rechecked, then added to", "start, held h1, say /recheck, resume h1, done h1, say go, start h1, done h1 h2", "h1 h2"},
+		{"failed by a recheck, then mended", "say /recheck, start h1, held h1, say go, resume h1, done h1 h2", "h2 (partial)"},
 	} {
-		tracker := hunkTracker{}
+		tracker, rechecks := hunkTracker{}, recheckTracker{}
 		var end taskEnd
 		ended := false
 		for text := range strings.SplitSeq(c.events, ",") {
-			end, ended = tracker.observe(parseEvent(text))
+			e := parseEvent(text)
+			end, ended = tracker.observe(e, rechecks.observe(e))
 		}
 		added := end.added
 		if end.partial {
 			added = append(added, "(partial)")
 		}
-		if !ended || !slices.Equal(added, strings.Fields(c.want)) || len(tracker) > 0 {
+		if !ended || !slices.Equal(added, strings.Fields(c.want)) || len(tracker)+len(rechecks) > 0 {
 			t.Errorf("%s: got %q, want %q; ended: %v; entries left: %d", c.name, added, c.want, ended, len(tracker))
 		}
+	}
+}
+
+func TestARecheckReleasesNothingThatWasHeldBack(t *testing.T) {
+	tracker, rechecks := hunkTracker{}, recheckTracker{}
+	var end taskEnd
+	for _, text := range []string{"say go", "start", "held h1", "say /recheck", "resume h1", "done h1"} {
+		e := parseEvent(text)
+		end, _ = tracker.observe(e, rechecks.observe(e))
+	}
+	if len(end.added) > 0 {
+		t.Errorf("%q would be applied", end.added)
 	}
 }

@@ -29,6 +29,7 @@ type Conversation struct {
 	mu         sync.Mutex // never held while waiting for the editor
 	transcript *transcript
 	proposal   proposal
+	statuses   int           // how many have been shown
 	place      agent.Request // what "Ask agent" was called on, until it is sent
 
 	editing       sync.Mutex      // held for each edit of the file, and taken before mu
@@ -128,7 +129,9 @@ func (c *Conversation) handle(e agent.Event) {
 		c.transcript.redraw(remaining)
 		c.mu.Unlock()
 	case event.Status:
-		c.handleStatus(*e.Status, e.Delta)
+		c.mu.Lock()
+		c.showStatus(*e.Status, e.Delta)
+		c.mu.Unlock()
 	default:
 		c.mu.Lock()
 		c.transcript.add(e)
@@ -137,9 +140,9 @@ func (c *Conversation) handle(e agent.Event) {
 	c.fileUpdates.request()
 }
 
-func (c *Conversation) handleStatus(status agent.Status, delta *agent.Delta) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+// showStatus takes in a status, which is whole if delta is nil. The caller holds mu.
+func (c *Conversation) showStatus(status agent.Status, delta *agent.Delta) {
+	c.statuses++
 	if c.transcript.isNew(status.Question) { // A message, unlike a request, takes no keystrokes.
 		go c.window.Inform("a question is waiting in " + c.name)
 	}

@@ -9,14 +9,6 @@ import (
 	"github.com/agentls/agentls/internal/workspace"
 )
 
-// DescribeVerdict says what is known of a proposal. An unknown verdict is shown as its word.
-func DescribeVerdict(verdict string) string {
-	if verdict == agent.VerdictStale {
-		return "Verdict: stale, since files have changed after the test."
-	}
-	return "Verdict: " + verdict + "."
-}
-
 // tallyHunks counts the hunks of a whole status by state, and gives the verdict on those that are pending.
 func tallyHunks(status agent.Status) string {
 	byState := map[string]int{}
@@ -33,10 +25,14 @@ func tallyHunks(status agent.Status) string {
 		return ""
 	}
 	tally := "Hunks: " + strings.Join(counts, ", ") + "."
-	if status.Diff != "" {
-		tally += " " + DescribeVerdict(status.Verdict) + " Pick the code action Review."
+	if status.Diff == "" {
+		return tally
 	}
-	return tally
+	actions := "Review"
+	if status.Verdict == agent.VerdictStale {
+		actions += ", or " + RecheckAction
+	}
+	return tally + " " + DescribeVerdict(status) + " Pick the code action " + actions + "."
 }
 
 // describeCheck gives only a command's exit status, since most commands test nothing.

@@ -3,6 +3,7 @@ package chatfile
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/agentls/agentls/agent"
@@ -23,11 +24,25 @@ var loneReturns = strings.NewReplacer("\r\n", "\r\n", "\r", "␍")
 // shownChecks is how many of the last commands a diff file lists.
 const shownChecks = 5
 
-// diffFile is the proposal with comments, which git apply passes over. It opens with the verdict and the last commands.
+// A line of evidence starts with evidenceMargin, and then with outdatedMark once the status no longer has it.
+const (
+	evidenceMargin = "#   "
+	outdatedMark   = "(outdated) "
+)
+
+// diffFile is the proposal with comments, which git apply passes over. It opens with the verdict, its evidence,
+// and the last commands that the evidence leaves out.
 func diffFile(status agent.Status) string {
 	var out strings.Builder
-	out.WriteString("# " + DescribeVerdict(status.Verdict) + "\n")
-	for _, check := range status.Checks[max(0, len(status.Checks)-shownChecks):] {
+	out.WriteString("# " + DescribeVerdict(status) + "\n")
+	for _, line := range evidenceLines(status) {
+		out.WriteString(evidenceMargin + line + "\n")
+	}
+	checks := status.Checks
+	if len(status.Evidence) > 0 {
+		checks = slices.DeleteFunc(slices.Clone(checks), toldByEvidence)
+	}
+	for _, check := range checks[max(0, len(checks)-shownChecks):] {
 		out.WriteString("# " + describeCheck(check) + "\n")
 	}
 	out.WriteString("# Pick a code action to accept or reject a hunk, a file or all. Until then, no file changes.\n")
@@ -90,8 +105,8 @@ func ChoicesAt(text string, cursor int) (c Choices) {
 	return c
 }
 
-// markDecisions gives the text of a diff file with each hunk's state after its label, and without a verdict that
-// no longer holds. No line moves.
+// markDecisions gives the text of a diff file with each hunk's state after its label, and with no verdict or
+// evidence that passes for current when it is not. No line moves.
 func markDecisions(text string, now proposal) string {
 	lines := diff.Lines(text)
 	for i, line := range lines {
@@ -99,12 +114,33 @@ func markDecisions(text string, now proposal) string {
 		if label := hunkLabel.FindStringSubmatch(line); label != nil {
 			lines[i] = label[0] + stateMark(now, strings.Fields(label[1])[0]) + ending
 		}
-		// A pass is never written in, since it may be of hunks that this file lacks.
-		if i == 0 && strings.HasPrefix(line, "# Verdict: ") && now.verdict != "" && now.verdict != agent.VerdictPassed {
-			lines[i] = "# " + DescribeVerdict(now.verdict) + ending
+		if i == 0 && strings.HasPrefix(line, "# Verdict: ") && verdictHolds(text, now) {
+			lines[i] = "# " + now.headline + ending
+		}
+		if fact, found := strings.CutPrefix(document.WithoutEnding(line), evidenceMargin); found {
+			lines[i] = evidenceMargin + markOutdated(fact, now) + ending
 		}
 	}
 	return strings.Join(lines, "")
+}
+
+// verdictHolds reports whether the present verdict may head a diff file. A good one must not be of hunks that it lacks.
+func verdictHolds(text string, now proposal) bool {
+	if now.verdict != agent.VerdictPassed && now.verdict != agent.VerdictNoWorse {
+		return now.verdict != ""
+	}
+	shown := ChoicesAt(text, 0).All
+	hasGone := func(id string) bool { return now.hunks[id] == hunkState{} }
+	isMissing := func(id string) bool { return !slices.Contains(shown, id) }
+	return !slices.ContainsFunc(shown, hasGone) && !slices.ContainsFunc(now.pending(), isMissing)
+}
+
+func markOutdated(fact string, now proposal) string {
+	fact = strings.TrimPrefix(fact, outdatedMark)
+	if slices.Contains(now.evidence, fact) {
+		return fact
+	}
+	return outdatedMark + fact
 }
 
 func stateMark(now proposal, id string) string {

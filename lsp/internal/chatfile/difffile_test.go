@@ -20,6 +20,7 @@ func FuzzDiffFile(f *testing.F) {
 	f.Add("a\rb\rc\rd\re\rf\rg\rh\ri\rj\n", "\r@@ -1 +1 @@ h9", "")
 	f.Fuzz(func(t *testing.T, old, new, command string) {
 		now := agent.Status{Checks: []agent.Check{{Command: command, Lost: []string{command}}}}
+		now.Evidence, now.Problems = []agent.Evidence{{Text: command}}, []agent.Problem{{Path: command, Message: command}}
 		for _, id := range []string{"h1", "h2"} {
 			edit := diff.Edit{End: diff.LineCount(old), New: diff.Lines("new" + new)}
 			now.Diff += diff.File{From: id, To: id, Text: old, Edits: []diff.Edit{edit}, Labels: []string{id}}.Unified()

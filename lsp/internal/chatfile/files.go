@@ -9,6 +9,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/agentls/agentls/agent"
 	"github.com/agentls/agentls/lsp/internal/document"
@@ -34,6 +35,7 @@ type Files struct {
 
 	mu            sync.Mutex
 	conversations map[string]*Conversation // by session
+	pause         *time.Timer              // runs from the last keystroke
 }
 
 // New gives the files of an editor. Conversation files get the extension, which is ".md" or ".txt".

@@ -26,6 +26,7 @@ type transcript struct {
 	checks   int
 	plan     string
 	tally    string
+	evidence string
 	question *agent.Question
 }
 
@@ -39,7 +40,7 @@ func newTranscript(past []agent.Event, status agent.Status) *transcript {
 
 // redraw starts the page anew with the given events. The next status brings the plan and the hunks back.
 func (t *transcript) redraw(events []agent.Event) {
-	t.page, t.plan, t.tally = page{text: []byte(t.title)}, "", ""
+	t.page, t.plan, t.tally, t.evidence = page{text: []byte(t.title)}, "", "", ""
 	for _, e := range events {
 		t.add(e)
 		if event.Kind(e.Kind) == event.Text { // A past reply is whole.
@@ -94,9 +95,9 @@ func (t *transcript) addStatus(status agent.Status, delta *agent.Delta) {
 		}
 	}
 	if delta == nil {
-		t.addChecks(0, status.Checks)
+		t.addChecks(0, status.Checks, status.Verdict)
 	} else {
-		t.addChecks(delta.KeptChecks, delta.Checks)
+		t.addChecks(delta.KeptChecks, delta.Checks, status.Verdict)
 	}
 	t.setQuestion(status.Question)
 	queued := status.State == agent.Queued
@@ -110,9 +111,11 @@ func (t *transcript) addStatus(status agent.Status, delta *agent.Delta) {
 }
 
 // addChecks takes the session's checks from the one numbered first on, and writes those that are new.
-func (t *transcript) addChecks(first int, checks []agent.Check) {
+// A pass that counts towards a verdict is left to the evidence.
+func (t *transcript) addChecks(first int, checks []agent.Check, verdict string) {
 	for i, check := range checks {
-		if first+i >= t.checks {
+		leftToEvidence := verdict != "" && check.Exit == 0 && toldByEvidence(check)
+		if first+i >= t.checks && !leftToEvidence {
 			t.page.extend(listBlock, "\n- "+describeCheck(check))
 		}
 	}
@@ -138,16 +141,35 @@ func (t *transcript) setQuestion(q *agent.Question) {
 // addOutcome writes how a task has ended, or else what a review has changed. No task runs, so the status is whole.
 func (t *transcript) addOutcome(status agent.Status) {
 	tally := tallyHunks(status)
-	usage := display.Usage(status.Usage.Input, status.Usage.Output, status.Usage.Cost)
+	usage := ""
+	if status.Usage != (agent.Usage{}) {
+		usage = ", " + display.Usage(status.Usage.Input, status.Usage.Output, status.Usage.Cost)
+	}
 	switch {
 	case (t.active || t.prompted) && status.State == agent.Failed:
 		t.page.paragraph("**Failed:** " + status.Error + "\n" + tally)
 	case t.active && status.State == agent.Cancelled:
-		t.page.paragraph(fmt.Sprintf("**Stopped**, %s. %s", usage, tally))
+		t.page.paragraph(fmt.Sprintf("**Stopped**%s. %s", usage, tally))
 	case t.active:
-		t.page.paragraph(fmt.Sprintf("**Done**, %s. %s", usage, tally))
+		t.page.paragraph(fmt.Sprintf("**Done**%s. %s", usage, tally))
 	case tally != t.tally && tally != "":
 		t.page.paragraph(tally)
 	}
+	if t.active {
+		t.addEvidence(status)
+	}
 	t.tally, t.prompted = tally, false
+}
+
+// addEvidence writes what the verdict on the pending hunks rests on, unless it has just done so.
+// It is an indented block of code, in which no text is taken for Markdown.
+func (t *transcript) addEvidence(status agent.Status) {
+	var block strings.Builder
+	for _, line := range evidenceLines(status) {
+		block.WriteString("    " + line + "\n")
+	}
+	if status.Diff != "" && block.Len() > 0 && block.String() != t.evidence {
+		t.evidence = block.String()
+		t.page.paragraph(t.evidence)
+	}
 }
