@@ -98,6 +98,9 @@ export class Chat implements vscode.WebviewViewProvider {
       case 'copy':
         await vscode.env.clipboard.writeText(message.text);
         break;
+      case 'problem':
+        await vscode.commands.executeCommand('agentls.problem.open', message.problem);
+        break;
       case 'command':
         if (viewCommands.includes(message.command)) await vscode.commands.executeCommand(`agentls.${message.command}`, message.ids);
     }

@@ -1,6 +1,6 @@
 // What the extension and its chat view say to each other.
 import type { ChangedFile } from './hunks';
-import type { AgentEvent, Mention, Status } from './protocol';
+import type { AgentEvent, Mention, Problem, Status } from './protocol';
 
 /** A status with its hunks summed up, so that a large proposal makes a small message. */
 export interface Summary extends Omit<Status, 'diff' | 'hunks' | 'turns'> {
@@ -22,7 +22,7 @@ export type ToView =
 
 export const viewCommands = [
   'chat.stop', 'model.pick', 'model.setUp', 'file.open', 'file.accept', 'file.reject',
-  'proposal.accept', 'proposal.reject', 'proposal.undo', 'proposal.redo',
+  'proposal.accept', 'proposal.reject', 'proposal.undo', 'proposal.redo', 'proposal.recheck',
 ] as const;
 
 export type FromView =
@@ -31,5 +31,6 @@ export type FromView =
   | { type: 'ask'; prompt: string; mode: string; withPlace: boolean }
   | { type: 'answer'; question: string; answer: string; reason?: string }
   | { type: 'complete'; typed: string }
+  | { type: 'problem'; problem: Problem }
   | { type: 'copy'; text: string }
   | { type: 'command'; command: (typeof viewCommands)[number]; ids?: string[] };

@@ -11,8 +11,10 @@ export interface Status {
   question?: Question;
   diff?: string;
   hunks?: Hunk[];
-  /** untested, passed, failed, stale, or a word of a later server. */
+  /** untested, passed, no_worse, failed, stale, or a word of a later server. */
   verdict?: string;
+  evidence?: Evidence[];
+  problems?: Problem[];
   checks?: Check[];
   plan?: Step[];
   turns?: Turn[];
@@ -47,10 +49,26 @@ export interface Check {
   command: string;
   role?: 'check' | 'suite';
   exit: number;
+  seconds?: number;
   stale: boolean;
   sandbox: string;
   lost?: string[];
   withheld?: string[];
+}
+
+export interface Evidence {
+  kind: string;
+  /** pass, fail, warning, info, or a word of a later server. */
+  level: string;
+  text: string;
+}
+
+export interface Problem {
+  path: string;
+  /** From 1, in the proposed text. */
+  line: number;
+  message: string;
+  source: string;
 }
 
 export interface Step {

@@ -28,6 +28,7 @@ export function chosen(section: Section, key: string, trusted: boolean): unknown
 export function tableOf(section: Section, trusted: boolean): Table {
   const table = Object.fromEntries(serverKeys.map((key) => [key, chosen(section, key, trusted)]));
   if (!trusted) Object.assign(table, { allow: [], check: undefined }); // They would run the workspace's code unasked.
+  if (!trusted && table.run_tests === 'always') table.run_tests = 'ask';
   return Object.fromEntries(Object.entries(table).filter(([, value]) => value !== undefined && value !== null && value !== ''));
 }
 

@@ -1,9 +1,15 @@
 // What is known of a proposal, in words.
-import type { Check, Status } from './protocol';
+import { type Check, isActive, type Status } from './protocol';
 
 /** The last run of each command. */
 export function latestChecks(status?: Status): Check[] {
   return (status?.checks ?? []).filter((check, i, all) => !all.slice(i + 1).some(({ command }) => command === check.command));
+}
+
+/** The last run of each command, but for those of which the evidence says all. */
+export function otherChecks(status: Status): Check[] {
+  const told = ({ role, withheld, lost }: Check): boolean => Boolean(role && status.evidence?.length && !withheld?.length && !lost?.length);
+  return latestChecks(status).filter((check) => !told(check));
 }
 
 /** How a command ended. It is never said to have passed, since most commands test nothing. */
@@ -15,10 +21,29 @@ export function describeCheck({ exit, stale, withheld, lost }: Check): string {
   ].filter(Boolean).join(' ');
 }
 
-export type Look = 'passed' | 'failed' | 'open';
+export type Look = 'passed' | 'failed' | 'warning' | 'even' | 'open' | 'ran';
+
+type Judged = Pick<Status, 'verdict' | 'evidence'>;
 
 /** An unknown verdict is shown as its word, and looks like neither a pass nor a failure. */
-export function describeVerdict(verdict = 'untested'): { text: string; look: Look } {
-  const meaning = verdict === 'stale' ? ', since files have changed after the test' : '';
-  return { text: `Verdict: ${verdict}${meaning}`, look: verdict === 'passed' || verdict === 'failed' ? verdict : 'open' };
+export function describeVerdict({ verdict = 'untested', evidence = [] }: Judged = {}): { text: string; look: Look } {
+  const text = `Verdict: ${verdict}`;
+  const changesTests = evidence.some(({ kind, level }) => kind === 'test_change' && level === 'warning');
+  if (verdict === 'passed' && changesTests) return { text: `${text}, but it changes existing tests`, look: 'warning' };
+  if (verdict === 'no_worse') return { text: `${text}, since the same tests fail without the proposal`, look: 'even' };
+  if (verdict === 'stale') return { text: `${text}, since files have changed after the test`, look: 'open' };
+  return { text, look: verdict === 'passed' || verdict === 'failed' ? verdict : 'open' };
+}
+
+const levelLooks = new Map<string, Look>([['pass', 'passed'], ['fail', 'failed'], ['warning', 'warning']]);
+
+/** What the verdict rests on. Warnings come first, so that they are next to it. */
+export function describeEvidence({ evidence = [] }: Judged): { text: string; look: Look }[] {
+  const facts = evidence.map(({ level, text }) => ({ text, look: levelLooks.get(level) ?? 'ran' }));
+  return facts.sort((a, b) => Number(b.look === 'warning') - Number(a.look === 'warning'));
+}
+
+/** Whether nothing is known of the proposal as it stands, and no task is finding out. */
+export function needsRecheck(status?: Status): boolean {
+  return (status?.verdict === 'stale' || status?.verdict === 'untested') && !isActive(status);
 }

@@ -28,6 +28,11 @@ test('an untrusted workspace sets nothing that runs a program or reaches an addr
   assert.equal(tableOf(settings, true).base_url, 'theirs');
 });
 
+test("an untrusted workspace's tests do not run unasked", () => {
+  const sent = (value, trusted) => tableOf(section({ run_tests: value }), trusted).run_tests;
+  assert.deepEqual([sent('always', true), sent('always', false), sent('never', false)], ['always', 'ask', 'never']);
+});
+
 test("a workspace adds to the user's exclusions", () => {
   assert.deepEqual(tableOf(section({ exclude: ['a'] }, { exclude: ['b'] }), true), { exclude: ['a', 'b'] });
 });

@@ -1,9 +1,10 @@
 // What editors show of a proposal: buttons in the diff, and marks in the user's own files.
 import * as vscode from 'vscode';
 import { diffOf, type Span, undecided } from '../hunks';
+import type { Status } from '../protocol';
 import type { Sessions } from '../sessions';
 import { fenced } from '../text';
-import { describeVerdict } from '../verdict';
+import { describeVerdict, type Look, needsRecheck } from '../verdict';
 import { type Proposal, proposalScheme } from './proposal';
 
 const hoverLines = 40;
@@ -40,7 +41,7 @@ export function registerAnnotations(sessions: Sessions, proposal: Proposal): vsc
       provideCodeLenses: ({ uri, lineCount }) => {
         const spans = proposal.spansIn(uri);
         if (spans.length === 0) return [];
-        return [...spans.flatMap((span) => hunkLenses(span, lineCount)), verdictLens(sessions.status?.verdict)];
+        return [...spans.flatMap((span) => hunkLenses(span, lineCount)), ...verdictLenses(sessions.status)];
       },
     }),
     vscode.languages.registerHoverProvider({ scheme: 'file' }, {
@@ -63,10 +64,13 @@ function hunkLenses({ hunk, first }: Span, lineCount: number): vscode.CodeLens[]
   return [accept, reject, ...edit, lens('Comment', 'hunk.comment')];
 }
 
-function verdictLens(verdict?: string): vscode.CodeLens {
-  const { text, look } = describeVerdict(verdict);
-  const icon = { passed: 'pass', failed: 'error', open: 'circle-large-outline' }[look];
-  return new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), { title: spaced(`$(${icon}) ${text}`), command: '' });
+const verdictIcons: Partial<Record<Look, string>> = { passed: 'pass', failed: 'error', warning: 'warning' };
+
+function verdictLenses(status?: Status): vscode.CodeLens[] {
+  const lens = (title: string, command: string): vscode.CodeLens => new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), { title, command });
+  const { text, look } = describeVerdict(status);
+  const verdict = lens(spaced(`$(${verdictIcons[look] ?? 'circle-large-outline'}) ${text}`), '');
+  return needsRecheck(status) ? [verdict, lens('Check again', 'agentls.proposal.recheck')] : [verdict];
 }
 
 /** A lens drops an ordinary space after an icon. */

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import type { Chat } from '../chat';
 import { diffOf, undecided } from '../hunks';
 import { fileOf, pathIn } from '../paths';
-import { type Hunk, isActive, type Status } from '../protocol';
+import { type Hunk, isActive, type Problem, type Status } from '../protocol';
 import type { Sessions } from '../sessions';
 import { fenced } from '../text';
 import { allTabs, commands, complain, hint, openDocument } from '../ui';
@@ -46,6 +46,8 @@ export class Review {
         'proposal.reject': inTurn((target) => this.decide('reject', this.named(target) ?? undecided(this.sessions.status))),
         'proposal.undo': inTurn(() => this.sessions.act('undo')),
         'proposal.redo': () => this.say('/redo'),
+        'proposal.recheck': () => this.recheck(),
+        'problem.open': (problem: Problem) => this.showProblem(problem),
       }),
     );
   }
@@ -56,7 +58,7 @@ export class Review {
     this.last = now;
     const finished = now?.state === 'done' && before?.session === now.session && isActive(before);
     const [first] = undecided(now);
-    if (finished && first && now.mode !== 'chat' && this.chat.focused) this.show(first, true).catch(complain);
+    if (finished && first && now.mode !== 'chat' && this.chat.focused) this.show(first, { preserveFocus: true }).catch(complain);
   }
 
   private named(target: unknown): Hunk[] | undefined {
@@ -93,18 +95,29 @@ export class Review {
     if (hunk) await this.show(hunk);
   }
 
-  private async show(hunk: Hunk, preserveFocus = false): Promise<void> {
+  /** Opens the diff of a hunk's file: at the hunk, or at a line of the proposed text, from 0. */
+  private async show(hunk: Hunk, { preserveFocus = false, at }: { preserveFocus?: boolean; at?: number } = {}): Promise<void> {
     const { status } = this.sessions;
     if (!status) return;
     const file = fileOf(status, hunk.path);
     const proposed = file.with({ scheme: proposalScheme });
     await this.proposal.settle(proposed);
-    const line = this.proposal.spansIn(proposed).find((span) => span.hunk.id === hunk.id)?.first ?? 0;
+    const line = at ?? this.proposal.spansIn(proposed).find((span) => span.hunk.id === hunk.id)?.first ?? 0;
     const to = this.proposal.hunksIn(file).find((other) => other.to)?.to;
     const title = `${posix.basename(hunk.path)}${to ? ` → ${to}` : ''} (proposed)`;
     const original = existsSync(file.fsPath) ? file : file.with({ scheme: emptyScheme });
     const viewColumn = allTabs().find(diffOfTab)?.group.viewColumn;
     await vscode.commands.executeCommand('vscode.diff', original, proposed, title, { selection: new vscode.Range(line, 0, line, 0), viewColumn, preserveFocus, preview: false });
+  }
+
+  /** Opens the proposed text at a problem. For a file with no hunk, that is the user's own text. */
+  private async showProblem({ path, line }: Problem): Promise<void> {
+    const { status } = this.sessions;
+    if (!status?.problems?.some((problem) => problem.path === path)) return;
+    const at = Math.max(0, line - 1);
+    const hunk = undecided(status).find((other) => other.to === path) ?? undecided(status).find((other) => other.path === path);
+    if (hunk) await this.show(hunk, { at });
+    else await vscode.window.showTextDocument(fileOf(status, path), { selection: new vscode.Range(at, 0, at, 0) });
   }
 
   /** Someone who decides in the diff is taken to the next hunk, or at the end back to the file. */
@@ -118,7 +131,7 @@ export class Review {
     const follows = shown && hunks.some(({ path }) => path === pathIn(after, shown.modified.with({ scheme: 'file' })));
     const left = undecided(after);
     const next = left[position] ?? left[0];
-    if (follows && next) await this.show(next, this.chat.focused);
+    if (follows && next) await this.show(next, { preserveFocus: this.chat.focused });
     else if (follows && existsSync(shown.original.fsPath)) await this.leave(shown);
     await closeDiffs((uri) => !left.some(({ path }) => path === pathIn(after, uri)));
   }
@@ -131,6 +144,13 @@ export class Review {
     const where = `${hunk.path}:${hunk.line}`;
     const comment = await vscode.window.showInputBox({ title: `Comment on ${where}`, placeHolder: 'What should the agent do differently?', ignoreFocusOut: true });
     if (comment?.trim()) await this.say(`About your change at ${where}: ${comment}\n\n${fenced(diffOf(hunk).slice(0, 30).join('\n'), 'diff')}`);
+  }
+
+  private async recheck(): Promise<void> {
+    const { status } = this.sessions;
+    if (undecided(status).length === 0) hint('there is no proposal to check');
+    else if (isActive(status)) hint('a task is running; wait for its verdict, or stop it');
+    else await Promise.all([this.chat.reveal(), this.sessions.ask({ session: status?.session, prompt: '/recheck' })]);
   }
 
   private async say(prompt: string): Promise<void> {

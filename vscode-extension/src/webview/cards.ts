@@ -1,10 +1,11 @@
 // The parts of the view that are drawn from a status.
 import type { ChangedFile } from '../hunks';
 import type { Summary } from '../messages';
-import type { Check, Question, Step } from '../protocol';
+import type { Question, Step } from '../protocol';
 import { count, spelledOut } from '../text';
-import { describeCheck, describeVerdict, latestChecks } from '../verdict';
+import { needsRecheck } from '../verdict';
 import { button, type Child, h } from './dom';
+import { verdictRows } from './evidence';
 
 const approvals: Record<string, [label: string, meaning: string]> = {
   allow: ['Allow', 'Allow it once'],
@@ -39,7 +40,8 @@ export function outcome({ state, error = '', mode, model, usage }: Summary, proc
 export function questionCard({ kind, text, options = [] }: Question, choose: (answer: string) => void): HTMLElement {
   const choices = options.map((answer, i) => {
     const [label, title] = (kind === 'approval' ? approvals[answer] : undefined) ?? [answer, ''];
-    return button(label, { title, class: i === 0 ? 'primary' : '' }, ({ detail: clicks }) => {
+    const lasts = answer === 'allow' && !options.includes('always'); // The question says for how long it holds.
+    return button(label, { title: lasts ? '' : title, class: i === 0 ? 'primary' : '' }, ({ detail: clicks }) => {
       if (clicks <= 1) choose(answer); // By the second click of a double one, the next question may be under the pointer.
     });
   });
@@ -58,17 +60,16 @@ export function proposalCard(summary: Summary): Child {
   const undo = accepted > 0 && button('Undo', { class: 'quiet', title: 'Undo the last accept' }, { type: 'command', command: 'proposal.undo' });
   if (files.length === 0) return undo && h('section', { class: 'card row' }, h('span', { class: 'grow' }, `${count(accepted, 'change')} accepted`), undo);
   const ids = files.flatMap((file) => file.ids);
-  const verdict = describeVerdict(summary.verdict);
   return h('section', { class: 'card proposal', 'aria-label': 'Proposal' },
     h('div', { class: 'row' }, h('strong', { class: 'grow' }, `${count(ids.length, 'change')} in ${count(files.length, 'file')}`), undo),
     h('ul', { class: 'files' }, ...files.map(fileRow)),
     preview.length > 0 && h('pre', { class: 'preview' }, ...preview.map((line) => h('div', { class: line.startsWith('+') ? 'added' : 'removed' }, line))),
-    ...latestChecks(summary).slice(-3).map(checkRow),
-    h('p', { class: `check ${verdict.look}` }, verdict.text),
+    ...verdictRows(summary),
     h('div', { class: 'buttons' },
       button('Accept all', { class: 'primary' }, { type: 'command', command: 'proposal.accept', ids }),
       button('Reject all', {}, { type: 'command', command: 'proposal.reject', ids }),
-      files.some(({ conflicts }) => conflicts > 0) && button('Redo conflicts', {}, { type: 'command', command: 'proposal.redo' })));
+      files.some(({ conflicts }) => conflicts > 0) && button('Redo conflicts', {}, { type: 'command', command: 'proposal.redo' }),
+      needsRecheck(summary) && button('Check again', { title: 'Check the proposal as it stands, with no model' }, { type: 'command', command: 'proposal.recheck' })));
 }
 
 function fileRow({ path, note, added, removed, conflicts, ids }: ChangedFile): HTMLElement {
@@ -83,9 +84,4 @@ function fileRow({ path, note, added, removed, conflicts, ids }: ChangedFile): H
     removed > 0 && h('small', { class: 'minus' }, `−${removed}`),
     button('✓', labelled(`Accept ${path}`), { type: 'command', command: 'file.accept', ids }),
     button('✕', labelled(`Reject ${path}`), { type: 'command', command: 'file.reject', ids }));
-}
-
-function checkRow(check: Check): HTMLElement {
-  const look = check.exit !== 0 && !check.stale ? 'failed' : 'ran';
-  return h('p', { class: `check ${look}`, title: `Confinement: ${check.sandbox}` }, h('code', {}, spelledOut(check.command).slice(0, 120)), ` ${describeCheck(check)}`);
 }

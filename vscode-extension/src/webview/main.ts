@@ -1,6 +1,7 @@
 // The chat view. It runs in a webview, and knows only what the extension posts.
 import type { Summary, ToView } from '../messages';
 import { type AgentEvent, isActive } from '../protocol';
+import { needsRecheck } from '../verdict';
 import { outcome, planCard, proposalCard, questionCard, welcome } from './cards';
 import { Composer } from './composer';
 import { type Child, fill, h, send } from './dom';
@@ -39,7 +40,7 @@ function showStatus(summary?: Summary): void {
   composer.showStatus(summary);
   redraw(ending, summary, () => (summary ? outcome(summary, () => composer.proceed()) : []));
   redraw(plan, summary?.plan, () => [summary?.plan && planCard(summary.plan)]);
-  redraw(proposal, summary && [summary.files, summary.accepted, summary.checks, summary.verdict], () => [summary && proposalCard(summary)]);
+  redraw(proposal, summary && [summary.files, summary.accepted, summary.checks, summary.verdict, summary.evidence, summary.problems, needsRecheck(summary)], () => [summary && proposalCard(summary)]);
   const asked = summary?.question;
   redraw(question, asked?.id, () => [asked && questionCard(asked, (answer) => composer.answer(asked, answer))]);
 }
