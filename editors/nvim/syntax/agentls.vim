@@ -14,6 +14,8 @@ syntax match AgentlsDetail /^[·│┆].*/
 syntax match AgentlsQuestion /^».*/
 syntax match AgentlsSuccess /^✓.*/
 syntax match AgentlsFailure /^✗.*/
+syntax match AgentlsWarning /^⚠.*/
+syntax match AgentlsNeutral /^≈.*/
 
 highlight default link AgentlsHeading Title
 highlight default link AgentlsStrong @markup.strong
@@ -24,3 +26,5 @@ highlight default link AgentlsDetail Comment
 highlight default link AgentlsQuestion DiagnosticWarn
 highlight default link AgentlsSuccess DiagnosticOk
 highlight default link AgentlsFailure DiagnosticError
+highlight default link AgentlsWarning DiagnosticWarn
+highlight default link AgentlsNeutral DiagnosticInfo

@@ -104,6 +104,64 @@ test('a delta with no status before it asks for one', function()
   equal(stage:lines(), { '· one: exit 0 (none)', '· two: exit 0 (none)' })
 end)
 
+-- Ends a task that proposes one hunk, and answers the plugin's request for the hunk's place.
+function Stage:verified(fields)
+  local done = self:status(vim.tbl_extend('keep', fields, { state = 'done', diff = '+', hunks = { hunk('h1', 2) } }))
+  self:hear(self:status({}), done)
+  self:reply('result', done.status)
+end
+
+test('a pass that changes a test is a warning, and its evidence is text', function()
+  local stage = staged()
+  stage:verified({
+    verdict = 'passed',
+    checks = { vim.tbl_extend('keep', { role = 'suite' }, check('make test')) },
+    evidence = {
+      { kind = 'suite', level = 'pass', text = 'The tests pass.' },
+      { kind = 'test_change', level = 'warning', text = 'It skips\n%{x}.' },
+      { kind = 'later', level = 'later', text = 'News.' },
+    },
+  })
+  equal(stage:lines(), {
+    '· Done',
+    '⚠ Verdict: passed, but it changes existing tests',
+    '✓ The tests pass.',
+    '⚠ It skips %{x}.',
+    '· News.',
+  })
+  stage.nvim:has_status('agentls: 1 hunk, passed but changes tests')
+end)
+
+test('no_worse is neither a pass nor a failure, and problems are no diagnostics', function()
+  local stage = staged()
+  stage:verified({ verdict = 'no_worse' })
+  equal(stage:lines()[2], '≈ Verdict: no_worse, since the same tests fail without the proposal')
+
+  local problems = {}
+  for line = 1, 6 do
+    problems[line] = { path = 'calc.lua', line = line, message = 'undefined:\nsum', source = 'luals' }
+  end
+  stage:verified({ verdict = 'failed', problems = problems })
+  equal(vim.list_slice(stage:lines(), 9), {
+    '✗ calc.lua, proposed line 5: undefined: sum (luals)',
+    '┆ calc.lua, proposed line 6: undefined: sum (luals)',
+  })
+  equal(stage:run('return vim.diagnostic.get()'), {})
+end)
+
+test('recheck needs a pending hunk and no task', function()
+  local stage = staged()
+  stage:run("vim.cmd('Agentls recheck')")
+  stage:verified({ verdict = 'stale' })
+  stage:run("vim.cmd('Agentls recheck')")
+  suite.becomes(function()
+    return stage:run('return requests[1] and { requests[1].argument.session, requests[1].argument.prompt }')
+  end, { 's', '/recheck' })
+  stage:hear(prompt('/recheck'))
+  stage:run("vim.cmd('Agentls recheck')")
+  equal(stage:run('return warnings'), { 'no hunk is pending', 'a task is running; wait for its verdict, or stop it' })
+end)
+
 test('an answer goes once, and only to the question that was shown', function()
   local stage = staged()
   local function asking(id)

@@ -90,6 +90,7 @@ test('shows the verdict, and ticks no ordinary command', function()
   nvim:shows('✓ Verdict: passed')
   nvim:type('Go-- more<Esc>')
   nvim:has_status('agentls: 2 hunks, stale')
+  nvim:shows('· Verdict: stale')
 end)
 
 test('saves a clean file on accept and on undo, and rejects', function()

@@ -96,5 +96,8 @@ test('hunks show while a task runs, and a denial has a reason', function()
   nvim:has_status('agentls: needs an answer, 2 hunks, untested')
   nvim:command('deny use the makefile')
   nvim:model_hears('use the makefile')
-  equal(nvim:eval("vim.fn.getcompletion('Agentls /re', 'cmdline')"), { '/redo', '/remember', '/retry', '/rewind' })
+  equal(
+    nvim:eval("vim.fn.getcompletion('Agentls /re', 'cmdline')"),
+    { '/recheck', '/redo', '/remember', '/retry', '/rewind' }
+  )
 end)

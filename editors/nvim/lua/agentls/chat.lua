@@ -141,6 +141,7 @@ local function new_transcript_buffer()
   for _, key in ipairs({ 'i', 'a', '<CR>' }) do
     vim.keymap.set('n', key, '<Cmd>Agentls ask<CR>', { buffer = buf })
   end
+  vim.keymap.set('n', 'r', '<Cmd>Agentls recheck<CR>', { buffer = buf })
   drawn = nil
   return buf
 end
@@ -193,7 +194,7 @@ function M.open()
       breakindentopt = 'list:2',
       scrolloff = 0,
     })
-    vim.bo[buffers.transcript].formatlistpat = [[^\s*[-*▌→·»✓✗☐◐☑] ]]
+    vim.bo[buffers.transcript].formatlistpat = [[^\s*[-*▌→·»✓✗⚠≈☐◐☑] ]]
   end
   if not window('prompt') then
     local layout = { split = 'below', win = window('transcript'), height = PROMPT_HEIGHT }

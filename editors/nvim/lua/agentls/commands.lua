@@ -18,8 +18,20 @@ local turns = require('agentls.turns')
 local M = {}
 
 local LOG_BYTES = 1e6
-local SLASH_COMMANDS =
-  { '/compact', '/fork', '/help', '/mode', '/model', '/proceed', '/redo', '/remember', '/retry', '/rewind', '/turns' }
+local SLASH_COMMANDS = {
+  '/compact',
+  '/fork',
+  '/help',
+  '/mode',
+  '/model',
+  '/proceed',
+  '/recheck',
+  '/redo',
+  '/remember',
+  '/retry',
+  '/rewind',
+  '/turns',
+}
 
 ---@type table<string, fun(at: agentls.Place, call: vim.api.keyset.create_user_command.command_args)>
 local commands = {
@@ -108,6 +120,16 @@ function commands.stop()
     return message.warn('no task is running')
   end
   server.execute('cancel', { session = session.id })
+end
+
+function commands.recheck(at)
+  local session = session_that(sessions.has_pending)
+  if not session then
+    return message.warn('no hunk is pending')
+  elseif sessions.is_active(session.status) then
+    return message.warn('a task is running; wait for its verdict, or stop it')
+  end
+  ask.send({ prompt = '/recheck', place = at, session = session.id })
 end
 
 function commands.answer(at)

@@ -9,6 +9,7 @@ local server = require('agentls.server')
 local sessions = require('agentls.sessions')
 local statuses = require('agentls.status')
 local text = require('agentls.text')
+local verdict = require('agentls.verdict')
 
 local M = {}
 
@@ -18,8 +19,8 @@ local function mention_end(status)
   if status.state == 'failed' then
     message.mention(status.error or 'the task failed', true)
   elseif hunks > 0 then
-    local ready = ('%s ready, %s'):format(text.count(hunks, 'hunk'), text.line(status.verdict or 'untested'))
-    message.mention(ready .. '; :Agentls next, or review', status.verdict == 'failed')
+    local ready = ('%s ready, %s'):format(text.count(hunks, 'hunk'), verdict.brief(status) or 'untested')
+    message.mention(ready .. '; :Agentls next, or review', status.verdict == 'failed' or verdict.changes_tests(status))
   elseif not chat.is_open() then
     message.mention('done; :Agentls toggle shows the answer')
   end

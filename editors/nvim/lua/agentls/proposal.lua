@@ -6,6 +6,7 @@ local place = require('agentls.place')
 local quickfix = require('agentls.quickfix')
 local server = require('agentls.server')
 local sessions = require('agentls.sessions')
+local verdict = require('agentls.verdict')
 
 local M = {}
 
@@ -41,7 +42,11 @@ local function take(session, status, before)
       return false
     end
   end
-  session.hunks, session.verdict = hunks, status.verdict
+  session.hunks, session.verdict = hunks, verdict.brief(status)
+  if not sessions.is_active(status) and not sessions.is_active(session.status) then
+    session.transcript:follow_verdict(status)
+    chat.draw_soon()
+  end
   M.draw()
   return true
 end
@@ -80,7 +85,7 @@ function M.follow(session, delta)
     session.ticks = ticks()
     M.refresh(session)
   elseif not delta.hunks and not delta.dropped then
-    session.verdict = session.status.verdict
+    session.verdict = verdict.brief(session.status)
   elseif requests[session.id] or not take(session, session.status, session.ticks or {}) then
     M.refresh(session)
   end

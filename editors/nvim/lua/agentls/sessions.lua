@@ -15,7 +15,7 @@ local M = {}
 ---@field shelved? boolean Its hunks are not drawn, since another of its family has them too.
 ---@field ticks? table<string, integer> Those of the buffers when the last whole status came.
 ---@field hunks agentls.Hunk[] As they are drawn.
----@field verdict? string On those hunks.
+---@field verdict? string On those hunks, in a few words.
 ---@field transcript agentls.Transcript
 
 ---@type table<string, agentls.Session>
@@ -84,15 +84,21 @@ function M.undecided()
   return vim.tbl_filter(M.is_undecided, M.hunks())
 end
 
+---@param session agentls.Session
+---@return boolean
+function M.has_pending(session)
+  return vim.iter(drawn_hunks(session)):any(function(hunk)
+    return hunk.state == 'pending'
+  end)
+end
+
 ---Each verdict that a session with a pending hunk has, once.
 ---@return string[]
 local function verdicts()
   local found = {}
   for _, session in pairs(M.all) do
-    for _, hunk in ipairs(drawn_hunks(session)) do
-      if hunk.state == 'pending' and session.verdict then
-        found[text.line(session.verdict)] = true
-      end
+    if session.verdict and M.has_pending(session) then
+      found[session.verdict] = true
     end
   end
   local words = vim.tbl_keys(found)

@@ -1,5 +1,6 @@
 -- A session's events as lines of text. syntax/agentls.vim colours them by their first character.
 local text = require('agentls.text')
+local verdict = require('agentls.verdict')
 
 ---@class agentls.Transcript
 ---@field lines string[]
@@ -8,12 +9,13 @@ local text = require('agentls.text')
 ---@field private start integer How many lines came before that block.
 ---@field private progress table<string, integer> The line of each wait or download since the last prompt, by its id.
 ---@field private first? string The kind of the first block.
+---@field private headline? agentls.Note The last verdict that was written.
+---@field private evidence? agentls.Note[] The last that was written.
 local Transcript = {}
 Transcript.__index = Transcript
 
 local STREAM_PREFIXES = { text = '', reasoning = '│ ', output = '┆ ' }
 local STEP_MARKS = { pending = '☐', running = '◐', done = '☑' }
-local VERDICT_MARKS = { passed = '✓', failed = '✗' }
 
 ---@return agentls.Transcript
 function Transcript.new()
@@ -151,11 +153,12 @@ function Transcript:plan(steps, indent)
 end
 
 ---A command that succeeds gets no tick, since most test nothing. Only the verdict does.
+---A suite that fails gets no cross, since it may fail without the proposal too.
 ---@private
 ---@param check agentls.Check
 function Transcript:check(check)
   self:note(
-    check.exit == 0 and '·' or '✗',
+    (check.exit == 0 or check.role == 'suite') and '·' or '✗',
     ('%s: exit %d (%s)'):format(text.line(check.command), check.exit, check.sandbox)
   )
   if check.withheld then
@@ -174,7 +177,11 @@ function Transcript:report(old, new)
     self:plan(new.plan, '')
   end
   for i = #(old.checks or {}) + 1, #(new.checks or {}) do
-    self:check(new.checks[i])
+    local check = new.checks[i]
+    local is_left_to_evidence = new.verdict and check.role and check.exit == 0 and not check.lost
+    if not is_left_to_evidence then
+      self:check(check)
+    end
   end
   if new.question and new.question.id ~= (old.question and old.question.id) then
     local options = {}
@@ -185,6 +192,36 @@ function Transcript:report(old, new)
       '»',
       new.question.text .. '\n' .. table.concat(options, new.question.kind == 'approval' and '  ' or '\n')
     )
+  end
+end
+
+---Writes the verdict, and what it rests on unless that is written already.
+---@private
+---@param status agentls.Status
+function Transcript:verdict(status)
+  self.headline = verdict.headline(status)
+  self:note(self.headline.mark, self.headline.text)
+  local evidence = verdict.evidence(status)
+  if not vim.deep_equal(evidence, self.evidence) then
+    for _, note in ipairs(evidence) do
+      self:note(note.mark, note.text)
+    end
+  end
+  self.evidence = evidence
+end
+
+---Writes a verdict that no task has brought: that of a resumed session, or one that typing or a review has changed.
+---@param status agentls.Status Of a session at rest.
+function Transcript:follow_verdict(status)
+  if not status.verdict or not status.diff then
+    return
+  end
+  local headline = verdict.headline(status)
+  if not self.headline and (status.evidence or status.verdict ~= 'untested') then
+    self:verdict(status)
+  elseif self.headline and not vim.deep_equal(headline, self.headline) then
+    self.headline = headline
+    self:note(headline.mark, headline.text)
   end
 end
 
@@ -205,7 +242,7 @@ function Transcript:conclude(status)
   end
   self:note('·', line)
   if status.verdict and status.diff then
-    self:note(VERDICT_MARKS[status.verdict] or '·', 'Verdict: ' .. text.line(status.verdict))
+    self:verdict(status)
   end
   if status.state == 'done' and status.mode == 'plan' then
     self:note('·', ':Agentls proceed carries out the plan')

@@ -12,7 +12,9 @@
 ---@field question? agentls.Question
 ---@field diff? string
 ---@field hunks? agentls.Hunk[]
----@field verdict? string untested, passed, failed, stale, or a word of a later server.
+---@field verdict? string untested, passed, no_worse, failed, stale, or a word of a later server.
+---@field evidence? agentls.Evidence[]
+---@field problems? agentls.Problem[]
 ---@field checks? agentls.Check[]
 ---@field plan? agentls.Step[]
 ---@field turns? agentls.Turn[]
@@ -44,10 +46,22 @@
 ---@field command string
 ---@field role? 'check'|'suite'
 ---@field exit integer
+---@field seconds? number
 ---@field stale boolean
 ---@field sandbox string
 ---@field lost? string[]
 ---@field withheld? string[]
+
+---@class agentls.Evidence
+---@field kind string
+---@field level string pass, fail, warning, info, or a word of a later server.
+---@field text string
+
+---@class agentls.Problem
+---@field path string
+---@field line integer In the proposed text.
+---@field message string
+---@field source string
 
 ---@class agentls.Step
 ---@field title string
