@@ -1,5 +1,5 @@
 // What is known of a proposal, in words.
-import { type Check, isActive, type Status } from './protocol';
+import { type Check, type Evidence, isActive, type Status } from './protocol';
 
 /** The last run of each command. */
 export function latestChecks(status?: Status): Check[] {
@@ -25,11 +25,12 @@ export type Look = 'passed' | 'failed' | 'warning' | 'even' | 'open' | 'ran';
 
 type Judged = Pick<Status, 'verdict' | 'evidence'>;
 
+const changesTest = ({ kind, level }: Evidence): boolean => kind === 'test_change' && level === 'warning';
+
 /** An unknown verdict is shown as its word, and looks like neither a pass nor a failure. */
 export function describeVerdict({ verdict = 'untested', evidence = [] }: Judged = {}): { text: string; look: Look } {
   const text = `Verdict: ${verdict}`;
-  const changesTests = evidence.some(({ kind, level }) => kind === 'test_change' && level === 'warning');
-  if (verdict === 'passed' && changesTests) return { text: `${text}, but it changes existing tests`, look: 'warning' };
+  if (verdict === 'passed' && evidence.some(changesTest)) return { text: `${text}, but it changes existing tests`, look: 'warning' };
   if (verdict === 'no_worse') return { text: `${text}, since the same tests fail without the proposal`, look: 'even' };
   if (verdict === 'stale') return { text: `${text}, since files have changed after the test`, look: 'open' };
   return { text, look: verdict === 'passed' || verdict === 'failed' ? verdict : 'open' };
@@ -37,10 +38,10 @@ export function describeVerdict({ verdict = 'untested', evidence = [] }: Judged 
 
 const levelLooks = new Map<string, Look>([['pass', 'passed'], ['fail', 'failed'], ['warning', 'warning']]);
 
-/** What the verdict rests on. Warnings come first, so that they are next to it. */
+/** What the verdict rests on. A change of a test comes first, so that it is next to it. */
 export function describeEvidence({ evidence = [] }: Judged): { text: string; look: Look }[] {
-  const facts = evidence.map(({ level, text }) => ({ text, look: levelLooks.get(level) ?? 'ran' }));
-  return facts.sort((a, b) => Number(b.look === 'warning') - Number(a.look === 'warning'));
+  const sorted = [...evidence].sort((a, b) => Number(changesTest(b)) - Number(changesTest(a)));
+  return sorted.map(({ level, text }) => ({ text, look: levelLooks.get(level) ?? 'ran' }));
 }
 
 /** Whether nothing is known of the proposal as it stands, and no task is finding out. */

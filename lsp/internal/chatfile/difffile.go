@@ -24,7 +24,7 @@ var loneReturns = strings.NewReplacer("\r\n", "\r\n", "\r", "␍")
 // shownChecks is how many of the last commands a diff file lists.
 const shownChecks = 5
 
-// A line of evidence starts with evidenceMargin, and then with outdatedMark once the status no longer has it.
+// A line of evidence starts with evidenceMargin. It gets outdatedMark where the present evidence cannot take its place.
 const (
 	evidenceMargin = "#   "
 	outdatedMark   = "(outdated) "
@@ -109,20 +109,30 @@ func ChoicesAt(text string, cursor int) (c Choices) {
 // evidence that passes for current when it is not. No line moves.
 func markDecisions(text string, now proposal) string {
 	lines := diff.Lines(text)
+	var evidence []*string
 	for i, line := range lines {
-		ending := line[len(document.WithoutEnding(line)):]
 		if label := hunkLabel.FindStringSubmatch(line); label != nil {
-			lines[i] = label[0] + stateMark(now, strings.Fields(label[1])[0]) + ending
+			setLine(&lines[i], label[0]+stateMark(now, strings.Fields(label[1])[0]))
+		} else if strings.HasPrefix(line, evidenceMargin) {
+			evidence = append(evidence, &lines[i])
 		}
-		if i == 0 && strings.HasPrefix(line, "# Verdict: ") && verdictHolds(text, now) {
-			lines[i] = "# " + now.headline + ending
-		}
-		if fact, found := strings.CutPrefix(document.WithoutEnding(line), evidenceMargin); found {
-			lines[i] = evidenceMargin + markOutdated(fact, now) + ending
+	}
+	holds := strings.HasPrefix(text, "# Verdict: ") && verdictHolds(text, now)
+	if holds {
+		setLine(&lines[0], "# "+now.headline)
+	}
+	for i, line := range evidence {
+		if holds && len(evidence) == len(now.evidence) {
+			setLine(line, evidenceMargin+now.evidence[i])
+		} else {
+			setLine(line, markOutdated(document.WithoutEnding(*line), now))
 		}
 	}
 	return strings.Join(lines, "")
 }
+
+// setLine replaces a line's text, and keeps its ending.
+func setLine(line *string, text string) { *line = text + (*line)[len(document.WithoutEnding(*line)):] }
 
 // verdictHolds reports whether the present verdict may head a diff file. A good one must not be of hunks that it lacks.
 func verdictHolds(text string, now proposal) bool {
@@ -135,12 +145,12 @@ func verdictHolds(text string, now proposal) bool {
 	return !slices.ContainsFunc(shown, hasGone) && !slices.ContainsFunc(now.pending(), isMissing)
 }
 
-func markOutdated(fact string, now proposal) string {
-	fact = strings.TrimPrefix(fact, outdatedMark)
+func markOutdated(line string, now proposal) string {
+	fact := strings.TrimPrefix(strings.TrimPrefix(line, evidenceMargin), outdatedMark)
 	if slices.Contains(now.evidence, fact) {
-		return fact
+		return evidenceMargin + fact
 	}
-	return outdatedMark + fact
+	return evidenceMargin + outdatedMark + fact
 }
 
 func stateMark(now proposal, id string) string {

@@ -52,7 +52,9 @@ func TestADiffFileFollowsItsVerdict(t *testing.T) {
 	if !strings.HasPrefix(stale, "# Verdict: stale, since files have changed after the test.\n#   (outdated) ✓ The tests pass.\n#   ! WARNING") {
 		t.Errorf("after typing: %q", stale)
 	}
-	if got := mark(stale, verified()); got != fresh {
+	rechecked := verified()
+	rechecked.Evidence[0].Text = "The tests pass again."
+	if got := mark(stale, rechecked); got != diffFile(rechecked) {
 		t.Errorf("after a recheck: %q", got)
 	}
 	for _, verdict := range []string{agent.VerdictPassed, agent.VerdictNoWorse} {

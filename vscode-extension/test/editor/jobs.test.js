@@ -32,6 +32,20 @@ scenario('typing goes on from the prompt to accepting one hunk of two', {}, asyn
   await eventually(() => assert.equal(onDisk(), `# one two three four five\n${original.replace('["price"]', '["price"] * item["count"]')}`));
 });
 
+scenario('typing makes a verdict stale, and a button checks again', { settings: { 'agentls.check': 'true' } }, async ({ w, model }) => {
+  model.script({ calls: [wholeCents] }, { text: 'It is whole now.' });
+  await w.openFile('cart.py');
+  await w.ask('Make the discount whole cents');
+  await w.says('The check `true` passed');
+  await w.lens('Accept').first().waitFor();
+  await w.openFile('test_cart.py');
+  await w.keys.type('# more\n');
+  await w.says('Verdict: stale');
+  await w.button('Check again').click();
+  await w.says('Verdict: passed');
+  assert.equal(await w.button('Check again').count(), 0);
+});
+
 scenario('a selection is rewritten, saved, undone and resumed after a reload', {}, async ({ w, model, onDisk }) => {
   model.script({ reasoning: 'Floor division.', calls: [wholeCents] }, { text: 'It is **whole** now.' });
   await w.openFile('cart.py');
