@@ -112,7 +112,14 @@ func runRecheck(ctx context.Context, call invocation) (outcome, error) {
 	if !checked {
 		return outcome{answer: "There is no proposal to check."}, err
 	}
-	return outcome{answer: "Checked again. The verdict is " + call.session.status().Verdict + "."}, err
+	answer := "Checked again."
+	if status := call.session.status(); !call.Store.Stage.HasPending() { // Front ends show the verdict only beside pending hunks.
+		answer += " The verdict on the accepted changes is " + status.Verdict + "."
+		for _, fact := range status.Evidence {
+			answer += "\n- " + fact.Text
+		}
+	}
+	return outcome{answer: answer}, err
 }
 
 func runRemember(_ context.Context, call invocation) (outcome, error) {

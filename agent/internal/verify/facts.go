@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -102,28 +103,22 @@ func suiteFacts(run evidence.SuiteRun, files int) []Fact {
 	if len(run.Missing) > 0 {
 		parts = append(parts, fmt.Sprintf("%d no longer ran (%s)", len(run.Missing), some(run.Missing)))
 	}
-	summary, level := strings.Join(parts, ", "), Pass
-	switch run.Outcome {
-	case evidence.Failed:
-		summary, level = joinPhrases(run.Reason, summary), Fail
-	case evidence.Inconclusive:
-		summary, level = joinPhrases("it proves nothing, since "+run.Reason, summary), Warning
-	case evidence.NoWorse:
-		level = Warning
-	case evidence.Passed:
-		if summary == "" {
-			summary = "it passed"
-		}
+	text, level := ran+": "+cmp.Or(strings.Join(parts, ", "), "it passed")+".", Warning
+	switch {
+	case run.Outcome == evidence.Inconclusive:
+		text = strings.TrimSuffix(ran+", and gives no verdict: "+run.Reason+"; "+strings.Join(parts, ", "), "; ") + "."
+	case run.Outcome == evidence.Failed:
+		text, level = ran+": "+strings.Trim(strings.Join(parts, ", ")+"; "+run.Reason, "; ")+".", Fail
+	case run.Reason != "":
+		text += " But " + run.Reason + "."
+	case run.Outcome == evidence.Passed:
+		level = Pass
 	}
-	facts := []Fact{fact("suite", level, "%s: %s.", ran, summary)}
+	facts := []Fact{fact("suite", level, "%s", text)}
 	if len(run.Flaky) > 0 {
 		facts = append(facts, fact("suite", Warning, "Flaky, and not blamed on the proposal: %s failed, and passed when run again.", some(run.Flaky)))
 	}
 	return facts
-}
-
-func joinPhrases(first, second string) string {
-	return strings.Trim(first+"; "+second, "; ")
 }
 
 func serverFact(run evidence.ServerRun, problems []evidence.Problem) Fact {
