@@ -9,7 +9,7 @@ EXTENSION := vscode-extension
 # The packages with code for macOS or Windows that need no cgo, and so compile from any system.
 PORTABLE := ./agent/internal/mirror ./agent/internal/remote ./agent/internal/sandbox/... ./internal/builtin ./internal/model ./internal/workspace
 
-.PHONY: build install dist demo test test-editors test-install test-live test-windows build-macos stress fuzz lint bench eval nvim node
+.PHONY: build install dist demo test test-editors test-install test-live test-windows build-macos stress fuzz lint bench eval nvim node servers
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/agentls
@@ -26,7 +26,7 @@ demo: build
 	@.ci/need ollama 'ollama=0.24.0=cpu*' ollama
 	@internal/demo/run
 
-test: build nvim $(EXTENSION)/node_modules
+test: build nvim servers $(EXTENSION)/node_modules
 	go test -race ./...
 	editors/nvim/test/run
 	cd $(EXTENSION) && npm test
@@ -75,16 +75,19 @@ lint: $(EXTENSION)/node_modules
 	editors/nvim/test/lint
 	cd $(EXTENSION) && npm run lint
 
-bench: node
+bench: node servers
 	@.ci/need ctags universal-ctags universal-ctags 'ctags --version | grep Universal'
 	@.ci/need rg ripgrep ripgrep
-	@.ci/need gopls gopls gopls
 	go test -run '^$$' -bench Index -benchtime 1x ./internal/bench
 	go test -run '^$$' -bench 'Server|Token|Step|TaskGrowth' -benchtime 5x ./internal/bench
 	go test -run '^$$' -bench . -benchtime 20x -p 1 ./agent/... ./internal/model ./internal/workspace
 
 eval: node
 	go run ./internal/bench/eval $(EVAL)
+
+# The language servers that tests and benchmarks run.
+servers: node
+	@.ci/servers
 
 nvim:
 	@.ci/need nvim nvim=0.12.2 neovim 'nvim --clean --headless -c "if has(\"nvim-0.11\") | quit | else | cquit | endif"'

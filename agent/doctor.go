@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/agentls/agentls/agent/internal/langserver"
 	"github.com/agentls/agentls/agent/internal/mirror"
 	"github.com/agentls/agentls/agent/internal/models"
 	"github.com/agentls/agentls/agent/internal/sandbox"
@@ -17,6 +19,7 @@ import (
 	"github.com/agentls/agentls/internal/config"
 	"github.com/agentls/agentls/internal/dirs"
 	"github.com/agentls/agentls/internal/model"
+	"github.com/agentls/agentls/internal/workspace"
 )
 
 // Models lists the models of the provider that the settings name, or of the local server that would be used.
@@ -57,6 +60,7 @@ func (a *Agent) Doctor(ctx context.Context, report func(subject, finding string,
 	finding, err := a.examineIndex(ctx)
 	verdict("index", finding, err)
 	report("commands", "confinement: "+sandbox.Choose().String(), true)
+	a.examineServers(ctx, settings, report)
 	var tried []string
 	for _, role := range []string{"code", "chat", "plan"} {
 		if described := settings.Describe(role); !slices.Contains(tried, described) {
@@ -96,6 +100,40 @@ func (a *Agent) examineIndex(ctx context.Context) (string, error) {
 		finding += fmt.Sprintf("\n       %s: %s", skipped.Path, skipped.Reason)
 	}
 	return finding, err
+}
+
+// examineServers names the language server for each language of the project, and starts it.
+// One that is missing or broken is only advice, since agentls works without.
+func (a *Agent) examineServers(ctx context.Context, settings config.Settings, report func(subject, finding string, ok bool)) {
+	const maxFiles, maxSeconds = 200_000, 30
+	root, excluded := a.project.Root, workspace.NewExclusions(a.project.Root, settings.Exclude)
+	ignored := workspace.NewIgnores(root)
+	var files []string
+	workspace.Walk(root, ".", func(name string, isDir bool) bool {
+		return len(files) >= maxFiles || path.Base(name) == "node_modules" || workspace.InGitFolder(name) ||
+			ignored.Match(name, isDir) || excluded.Match(name, isDir)
+	}, func(name string) { files = append(files, name) })
+
+	var pool langserver.Pool
+	defer pool.Close()
+	settings.CommandTimeout = min(settings.CommandTimeout, maxSeconds)
+	for _, l := range langserver.Languages(root, settings, files) {
+		finding := l.Server + " at " + l.Program
+		switch {
+		case l.Install != "":
+			finding = "none found, so proposals are not checked for errors; install one with: " + l.Install
+		case l.Server == "":
+			finding = "none, since " + l.Missing
+		case !sandbox.Choose().Kind.Confines():
+			finding += "; it cannot be confined here, so you are asked before it starts"
+		default:
+			err := pool.Try(ctx, langserver.Project{Root: root, Settings: settings, Keys: settings.Keys(), Secrets: a.secrets.get(a, settings)}, l)
+			if err != nil {
+				finding += " cannot start: " + err.Error()
+			}
+		}
+		report("language server for "+l.Name, finding, true)
+	}
 }
 
 func (a *Agent) examineModel(ctx context.Context, settings config.Settings, role string) (string, error) {

@@ -136,8 +136,11 @@ func (s *server) awaitPushes(ctx context.Context, a *answer, names []string) err
 	for _, name := range waiting {
 		s.notify(ctx, protocol.MethodTextDocumentDidSave, protocol.DidSaveTextDocumentParams{TextDocument: s.identify(name)})
 	}
-	versioned := true
-	err := s.await(ctx, maxSilence, func(h *heard) bool {
+	versioned, silence := true, maxSilence
+	if s.offers.ServerInfo.Name == "clangd" { // It always answers, and is silent while it compiles.
+		silence = 0
+	}
+	err := s.await(ctx, silence, func(h *heard) bool {
 		waiting = slices.DeleteFunc(waiting, func(name string) bool {
 			p := h.pushes[s.uri(name).FsPath()]
 			answered := p.number > earlier && (p.version == nil || *p.version == s.open[name].version)

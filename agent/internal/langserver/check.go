@@ -71,8 +71,12 @@ func (c *check) run(ctx context.Context, s *server) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range c.present(c.changed) {
-		if after.skipped[name] == "" && c.onlyParsed(name) {
+	for _, name := range c.changed {
+		switch {
+		case c.After.Raw.Files[name] == nil || !c.recipe.serves(name) || after.skipped[name] != "":
+		case !c.held.Has(name):
+			after.skipped[name] = name + " is excluded or installed"
+		case c.onlyParsed(name):
 			after.skipped[name] = "it reads only the syntax of " + name
 		}
 	}
@@ -103,7 +107,7 @@ func (c *check) newFaults(ctx context.Context, after *answer, others []string) (
 	excluded := workspace.NewExclusions(c.project.Root, c.project.Settings.Exclude)
 	var faults []fault
 	for name, found := range after.faults {
-		if !excluded.Match(name, false) {
+		if !excluded.Match(name, false) && (after.whole || c.recipe.serves(name) || slices.Contains(c.changed, name)) {
 			faults = append(faults, found...)
 		}
 	}
@@ -113,9 +117,13 @@ func (c *check) newFaults(ctx context.Context, after *answer, others []string) (
 	if err := c.show(ctx, c.Before); err != nil {
 		return nil, err
 	}
-	others = slices.DeleteFunc(slices.Clone(others), func(name string) bool {
-		return !after.whole && c.recipe.language != "Go" && len(after.faults[name]) == 0
-	})
+	inConfig := slices.ContainsFunc(faults, func(f fault) bool { return !c.recipe.serves(f.path) })
+	if !after.whole && !inConfig { // Then only the files with errors need a baseline.
+		others = nil
+	}
+	if !after.whole {
+		others = slices.Concat(others, pathsOf(faults))
+	}
 	before := &answer{}
 	if asked := c.present(slices.Concat(c.changed, others, c.witnesses(ctx, faults))); len(asked) > 0 {
 		var err error
@@ -139,12 +147,22 @@ func (c *check) newFaults(ctx context.Context, after *answer, others []string) (
 	return slices.Compact(faults), nil
 }
 
+// pathsOf names the files with errors, in order.
+func pathsOf(faults []fault) (names []string) {
+	for _, f := range faults {
+		names = append(names, f.path)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
 // record parts the changed files into those that were checked and the rest.
 func (c *check) record(a *answer, asked []string, unasked int) {
-	checked := evidence.ServerRun{Name: c.recipe.name, Files: len(asked) - len(a.skipped), Whole: a.whole, Unasked: unasked}
+	checked := evidence.ServerRun{Name: c.recipe.name, Whole: a.whole, Unasked: unasked}
 	skipped := evidence.ServerRun{Name: c.recipe.name}
 	for _, name := range asked {
-		if a.skipped[name] != "" && !slices.Contains(c.changed, name) {
+		if a.skipped[name] == "" {
+			checked.Files++
+		} else if !slices.Contains(c.changed, name) {
 			checked.Unasked++
 		}
 	}

@@ -23,7 +23,7 @@ type client struct {
 	process *sandbox.Process
 	alive   context.Context // its cause says why the server ended
 	end     context.CancelCauseFunc
-	spent   atomic.Int64
+	budget  atomic.Int64
 	options object
 	inbox   inbox
 	waited  time.Duration // for the server's answers, in all
@@ -42,8 +42,9 @@ func isRefusal(err error) bool { return errors.As(err, new(refusal)) }
 // connect starts a server in a mirror.
 func connect(ctx context.Context, held *mirror.Held, launch mirror.Launch, options object) (*client, error) {
 	c := &client{options: options, inbox: newInbox()}
+	c.budget.Store(maxOutput)
 	from, to := io.Pipe()
-	stderr := &complaint{spent: &c.spent}
+	stderr := &complaint{budget: &c.budget}
 	launch.Output, launch.Stderr = to, stderr
 	process, err := held.Start(ctx, launch)
 	if err != nil {
@@ -62,7 +63,7 @@ func connect(ctx context.Context, held *mirror.Held, launch mirror.Launch, optio
 		}
 		to.CloseWithError(err)
 	}()
-	frames := &stream{jsonrpc2.NewHeaderStream(writeOnly{process.Stdin}), bufio.NewReaderSize(from, 64<<10), &c.spent, c.end}
+	frames := &stream{jsonrpc2.NewHeaderStream(writeOnly{process.Stdin}), bufio.NewReaderSize(from, 64<<10), &c.budget, c.end}
 	c.conn = jsonrpc2.NewConn(frames, jsonrpc2.WithCodec(codec{}))
 	c.conn.Go(context.Background(), c.handle)
 	return c, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -69,6 +70,7 @@ func (c *check) affected(ctx context.Context, unchanged []string) []string {
 }
 
 // importers looks at the project without the proposal, where imports of a deleted or moved file still resolve.
+// Imports that only spell a file's name come last: the server may have search paths that the index lacks.
 func (c *check) importers(ctx context.Context, sources []string) ([]string, error) {
 	if len(sources) == 0 {
 		return nil, nil
@@ -77,7 +79,38 @@ func (c *check) importers(ctx context.Context, sources []string) ([]string, erro
 	if err != nil {
 		return nil, err
 	}
-	return x.Dependents(ctx, sources, c.Before.Text)
+	ctx, cancel := context.WithTimeout(ctx, c.project.limit()/4) // A first build must leave the server some time.
+	defer cancel()
+	names, err := x.Dependents(ctx, sources, c.Before.Text)
+	if err != nil || c.recipe.name == "gopls" {
+		return names, err
+	}
+	var modules []string
+	for _, name := range sources {
+		module, _, _ := strings.Cut(path.Base(name), ".")
+		if module == "__init__" || module == "index" {
+			module = path.Base(path.Dir(name))
+		}
+		modules = append(modules, regexp.QuoteMeta(module))
+	}
+	spelled, err := c.grep(ctx, importLine+`(`+strings.Join(modules, "|")+`)\b`, 0)
+	return append(names, spelled...), err
+}
+
+// importLine matches an import up to the start of any name in it.
+const importLine = `(^\s*(import|from|#\s*include)\b|\bfrom ['"]|\b(import|require)\().*\b`
+
+// grep gives the file of each line that matches without the proposal.
+func (c *check) grep(ctx context.Context, pattern string, limit int) (names []string, err error) {
+	x, err := c.index()
+	if err != nil {
+		return nil, err
+	}
+	hits, err := x.Query(ctx, index.Query{Kind: "grep", Target: pattern, Limit: limit, Overlay: c.Before.Text})
+	for _, hit := range hits {
+		names = append(names, hit.Path)
+	}
+	return names, err
 }
 
 func (c *check) index() (*index.Index, error) {

@@ -5,8 +5,8 @@ package langserver
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -73,7 +73,7 @@ func need(t testing.TB, name string) {
 // underEachSandbox runs a test under the strongest sandbox, and on Linux under Landlock too.
 func underEachSandbox(t *testing.T, test func(t *testing.T)) {
 	t.Run("strongest", test)
-	if _, err := exec.LookPath("/proc/self/exe"); err == nil {
+	if runtime.GOOS == "linux" {
 		t.Run("landlock", func(t *testing.T) {
 			t.Setenv("AGENTLS_SANDBOX", "landlock")
 			test(t)

@@ -22,7 +22,7 @@ type heard struct {
 	count   int             // of all pushes
 	pulls   bool            // the server has offered to answer pulls
 	working map[string]bool // the tokens of work in progress
-	ended   map[string]int  // how often the work of each token has ended
+	checks  int             // how many runs of cargo check have ended
 	warning string          // the last that was meant for the user
 	status  rustStatus
 }
@@ -42,7 +42,7 @@ type item struct {
 }
 
 func newInbox() inbox {
-	return inbox{news: make(chan struct{}, 1), heard: heard{pushes: map[string]push{}, working: map[string]bool{}, ended: map[string]int{}}}
+	return inbox{news: make(chan struct{}, 1), heard: heard{pushes: map[string]push{}, working: map[string]bool{}}}
 }
 
 // receive fails for diagnostics that make no sense.
@@ -79,7 +79,9 @@ func (b *inbox) receive(method string, params []byte) error {
 			h.working[token] = true
 		case "end":
 			delete(h.working, token)
-			h.ended[token]++
+			if strings.Contains(token, "flycheck") {
+				h.checks++
+			}
 		}
 	case protocol.MethodWindowShowMessage:
 		var p struct {

@@ -3,9 +3,11 @@
 package langserver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -35,6 +37,9 @@ type Project struct {
 	// Progress is told, in one line, which server is at work.
 	Progress func(text string)
 }
+
+// limit is the time for one request, with the copying and the server's start.
+func (p Project) limit() time.Duration { return cmp.Or(p.Settings.Timeout(), 2*time.Minute) }
 
 // Pool keeps the servers of one project warm, and stops those that are idle. The zero value is ready,
 // and safe for concurrent use.
@@ -70,6 +75,22 @@ func (p *Pool) Close() {
 	stopping.Wait()
 }
 
+// Try starts the server that Languages has named, and says in a phrase why it cannot.
+func (p *Pool) Try(ctx context.Context, project Project, l Language) error {
+	all := recipes(project.Settings)
+	i := slices.IndexFunc(all, func(r recipe) bool { return r.name == l.Server })
+	if i < 0 {
+		return ErrNoServer
+	}
+	all[i].program = l.Program
+	return p.use(ctx, project, all[i], func(ctx context.Context, s *server) error {
+		if err := s.show(ctx, workspace.Version{}); err != nil {
+			return err
+		}
+		return s.start(ctx)
+	})
+}
+
 func (p *Pool) server(root, name string) *server {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -102,10 +123,8 @@ func (p *Pool) use(ctx context.Context, project Project, r recipe, work func(con
 	if err := s.approve(ctx); err != nil {
 		return err
 	}
-	limit := project.Settings.Timeout()
-	if limit > 0 {
-		defer time.AfterFunc(limit, func() { cancel(fmt.Errorf("it gave no answer in %g s", limit.Seconds())) }).Stop()
-	}
+	limit := project.limit()
+	defer time.AfterFunc(limit, func() { cancel(fmt.Errorf("it gave no answer in %g s", limit.Seconds())) }).Stop()
 	err := work(ctx, s)
 	if err == nil {
 		s.releaseWhenIdle()

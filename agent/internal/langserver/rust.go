@@ -56,21 +56,13 @@ func (s *server) askRustAnalyzer(ctx context.Context, a *answer, names []string)
 	if err := s.awaitRust(ctx); err != nil {
 		return err
 	}
-	checks := func(h *heard) (ended int) {
-		for token, count := range h.ended {
-			if strings.Contains(token, "flycheck") {
-				ended += count
-			}
-		}
-		return ended
-	}
 	var earlier int
 	var ran bool
 	var warning string
-	s.inbox.look(func(h *heard) { earlier, h.warning = checks(h), "" })
+	s.inbox.look(func(h *heard) { earlier, h.warning = h.checks, "" })
 	s.notify(ctx, "rust-analyzer/runFlycheck", object{"textDocument": nil})
 	err := s.await(ctx, maxSilence, func(h *heard) bool {
-		ran, warning = checks(h) > earlier && len(h.working) == 0, h.warning
+		ran, warning = h.checks > earlier && len(h.working) == 0, h.warning
 		return ran
 	})
 	switch {

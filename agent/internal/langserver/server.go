@@ -92,7 +92,7 @@ func (s *server) show(ctx context.Context, v workspace.Version) (err error) {
 	case s.alive.Err() != nil || s.mustRestart(delta):
 		s.shutDown()
 	default:
-		s.spent.Store(0)
+		s.budget.Store(maxOutput)
 		s.announce(ctx, delta)
 	}
 	return nil

@@ -9,49 +9,65 @@ import (
 	"github.com/agentls/agentls/internal/workspace"
 )
 
+// The other tests of real servers use the strongest sandbox.
+func TestRealServersUnderLandlock(t *testing.T) {
+	t.Setenv("AGENTLS_SANDBOX", "landlock")
+	f := newFixture(t, files{
+		"go.mod": "module shop\n\ngo 1.22\n", "tax.go": "package shop\n\nconst Rate = 1\n", "till.go": "package shop\n\nvar N int = Rate\n",
+		"libs/a/tax.py": "RATE = 1\n", "till.py": "from tax import RATE\n\nn: int = RATE\n",
+		"tsconfig.json": "{}", "tax.ts": "export const rate = 1\n", "till.ts": "import { rate } from './tax'\nconst n: number = rate\n",
+		"pyrightconfig.json": `{"extraPaths": ["libs/a"]}`,
+	})
+	for _, name := range []string{"gopls", "pyright", "tsc"} {
+		need(t, name)
+	}
+	f.finds("till.go:3", replace("tax.go", "1", `""`))
+	f.finds("till.py:3", replace("libs/a/tax.py", "1", `""`))
+	f.finds("till.ts:2", replace("tax.ts", "1", `""`))
+	f.renames("RATE", "SHARE", []string{"libs/a/tax.py"}, files{"libs/a/tax.py": "SHARE = 1\n", "till.py": "from tax import SHARE\n\nn: int = SHARE\n"})
+}
+
 func TestGopls(t *testing.T) {
 	need(t, "gopls")
-	underEachSandbox(t, func(t *testing.T) {
-		f := newFixture(t, files{
-			"go.mod":          "module shop\n\ngo 1.22\n",
-			"tax.go":          "package shop\r\n\r\nfunc /* é😀 */ Tax(n int) int { return n / 10 }\r\n",
-			"till/till.go":    "\ufeffpackage till\n\nimport \"shop\"\n\nfunc Due(n int) int { return n + shop.Tax(n) }\n",
-			"old/old.go":      "package old\n\nimport _ \"example.com/absent\"\n\nvar Twice, Twice int\n",
-			"tagged.go":       "//go:build special\n\npackage shop\n",
-			"testdata/bad.go": "package bad\n",
-			"tool/go.mod":     "module tool\n\ngo 1.22\n\nrequire shop v0.0.0\n\nreplace shop => ../\n",
-			"tool/tool.go":    "package tool\n\nimport \"shop\"\n\nvar N int = shop.Tax(1)\n",
-		})
-		const users = "till/till.go:5 tool/tool.go:5"
-		f.finds(users, replace("tax.go", "int { return n / 10 }", `string { return "" }`))
-		warm := f.running("gopls")
-		f.finds("", replace("tax.go", "n / 10", "n / 5"))
-		f.finds("", replace("old/old.go", "package old", "// Old.\n\npackage old"))
-		f.finds("", move("old/old.go", "old/older.go"))
-		f.finds("", create("more/more.go", "package more\n\nimport _ \"example.com/absent\"\n"))
-		f.finds("more/more.go:3", create("more/more.go", "package more\n\nimport _ \"example.com/other\"\n"))
-		f.finds("till/till.go:3 tool/tool.go:3", remove("tax.go"))
-		f.finds("tax_windows.go:3", create("tax_windows.go", "package shop\n\nvar N int = \"\"\n"))
-		f.leavesUnchecked("tagged.go is in no package", replace("tagged.go", "shop\n", "shop\n\nvar N int = \"\"\n"))
-		f.leavesUnchecked("leave out testdata/bad.go", replace("testdata/bad.go", "bad\n", "bad\n\nvar N int = \"\"\n"))
-		f.renames("Due", "Owed", []string{"till/till.go"}, files{"till/till.go": "package till\n\nimport \"shop\"\n\nfunc Owed(n int) int { return n + shop.Tax(n) }\n"})
-		f.refusesRename("gopls refused: ", "Due", "1x", "till/till.go")
-
-		f.write(files{"till/more.go": "package till\n\nvar More int = Due(1)\n"})
-		f.finds("till/more.go:3", replace("till/till.go", "Due", "Owed"))
-		if f.running("gopls") != warm {
-			t.Error("gopls did not stay warm")
-		}
-		_, problems := f.check(replace("go.mod", "go 1.22", "go 1.22\nnonsense"))
-		if len(problems) == 0 || problems[0].Path != "go.mod" {
-			t.Errorf("a broken go.mod gave %+v", problems)
-		}
+	f := newFixture(t, files{
+		"go.mod":          "module shop\n\ngo 1.22\n",
+		"tax.go":          "package shop\r\n\r\nfunc /* é😀 */ Tax(n int) int { return n / 10 }\r\n",
+		"till/till.go":    "\ufeffpackage till\n\nimport \"shop\"\n\nfunc Due(n int) int { return n + shop.Tax(n) }\n",
+		"old/old.go":      "package old\n\nimport _ \"example.com/absent\"\n\nvar Twice, Twice int\n",
+		"tagged.go":       "//go:build special\n\npackage shop\n",
+		"testdata/bad.go": "package bad\n",
+		"cli/go.mod":      "module cli\n\ngo 1.22\n\nrequire shop v0.0.0\n\nreplace shop => ../\n",
+		"cli/tool.go":     "package cli\n\nimport \"shop\"\n\nvar N int = shop.Tax(1)\n",
 	})
+	const users = "cli/tool.go:5 till/till.go:5"
+	f.finds(users, replace("tax.go", "int { return n / 10 }", `string { return "" }`))
+	warm := f.running("gopls")
+	f.finds("", replace("tax.go", "n / 10", "n / 5"))
+	f.finds("", replace("old/old.go", "package old", "// Old.\n\npackage old"))
+	f.finds("", move("old/old.go", "old/older.go"))
+	f.finds("", create("more/more.go", "package more\n\nimport _ \"example.com/absent\"\n"))
+	f.finds("more/more.go:3", create("more/more.go", "package more\n\nimport _ \"example.com/other\"\n"))
+	f.finds("cli/tool.go:3 till/till.go:3", remove("tax.go"))
+	f.finds("tax_windows.go:3", create("tax_windows.go", "package shop\n\nvar N int = \"\"\n"))
+	f.leavesUnchecked("tagged.go is in no package", replace("tagged.go", "shop\n", "shop\n\nvar N int = \"\"\n"))
+	f.leavesUnchecked("leave out testdata/bad.go", replace("testdata/bad.go", "bad\n", "bad\n\nvar N int = \"\"\n"))
+	f.renames("Due", "Owed", []string{"till/till.go"}, files{"till/till.go": "package till\n\nimport \"shop\"\n\nfunc Owed(n int) int { return n + shop.Tax(n) }\n"})
+	f.refusesRename("gopls refused: ", "Due", "1x", "till/till.go")
+
+	f.write(files{"till/more.go": "package till\n\nvar More int = Due(1)\n"})
+	f.finds("till/more.go:3", replace("till/till.go", "Due", "Owed"))
+	if f.running("gopls") != warm {
+		t.Error("gopls did not stay warm")
+	}
+	_, problems := f.check(replace("go.mod", "go 1.22", "go 1.22\nnonsense"))
+	if len(problems) == 0 || problems[0].Path != "go.mod" {
+		t.Errorf("a broken go.mod gave %+v", problems)
+	}
 }
 
 func TestPyright(t *testing.T) {
 	need(t, "pyright")
-	underEachSandbox(t, func(t *testing.T) { testPython(t, nil) })
+	testPython(t, nil)
 }
 
 func testPython(t *testing.T, adjust func(*fixture)) {
@@ -83,10 +99,11 @@ func testPython(t *testing.T, adjust func(*fixture)) {
 
 func TestTsc(t *testing.T) {
 	need(t, "tsc")
-	underEachSandbox(t, func(t *testing.T) {
-		f := testTypeScript(t, nil)
-		f.finds("tsconfig.json:1", replace("tsconfig.json", `"strict"`, `"strictest"`))
-	})
+	f := testTypeScript(t, nil)
+	f.finds("tsconfig.json:1", replace("tsconfig.json", `"strict"`, `"strictest"`))
+	f.write(files{"tsconfig.json": `{"compilerOptions": {"strictest": true}}`, "old.ts": ""})
+	f.finds("", create("new.ts", "export const n = 1\n"))
+	f.finds("", replace("tsconfig.json", "{", "\n{"))
 }
 
 func testTypeScript(t *testing.T, adjust func(*fixture)) *fixture {

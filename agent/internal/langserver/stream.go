@@ -15,13 +15,13 @@ import (
 	"go.lsp.dev/protocol"
 )
 
+// maxOutput bounds the bytes that a server sends for one version of the project. Tests lower it.
+var maxOutput int64 = 128 << 20
+
 const (
-	maxMessage = 32 << 20
-	// maxOutput bounds the bytes that a server sends for one version of the project. A message counts for at
-	// least messageCost, and a request, which takes a goroutine to answer, for requestCost.
-	maxOutput   = 128 << 20
-	messageCost = 1 << 10
-	requestCost = 32 << 10
+	maxMessage  = 32 << 20
+	messageCost = 1 << 10  // the least that a message counts for
+	requestCost = 16 << 10 // is added for a request, which takes a goroutine to answer
 )
 
 var (
@@ -33,7 +33,7 @@ var (
 type stream struct {
 	jsonrpc2.Stream // for Write and Close
 	in              *bufio.Reader
-	spent           *atomic.Int64 // of maxOutput
+	budget          *atomic.Int64 // what is left of maxOutput
 	failed          func(error)
 }
 
@@ -62,8 +62,8 @@ func (s *stream) read() (jsonrpc2.Message, error) {
 	if _, isCall := message.(*jsonrpc2.Call); isCall {
 		cost += requestCost
 	}
-	spent := s.spent.Add(int64(cost))
-	if spent > maxOutput {
+	left := s.budget.Add(-int64(cost))
+	if left < 0 {
 		return nil, errFlood
 	}
 	return message, nil
@@ -104,9 +104,9 @@ func (codec) Unmarshal(data []byte, v any) error { return json.Unmarshal(data, v
 
 // A complaint keeps the start of a server's standard error, which tells why it could not start.
 type complaint struct {
-	spent *atomic.Int64
-	mu    sync.Mutex
-	start []byte
+	budget *atomic.Int64
+	mu     sync.Mutex
+	start  []byte
 }
 
 func (c *complaint) Write(p []byte) (int, error) {
@@ -114,8 +114,8 @@ func (c *complaint) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.start = append(c.start, p[:min(len(p), kept-len(c.start))]...)
-	spent := c.spent.Add(int64(len(p)))
-	if spent > maxOutput {
+	left := c.budget.Add(-int64(len(p)))
+	if left < 0 {
 		return 0, errFlood
 	}
 	return len(p), nil

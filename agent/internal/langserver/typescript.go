@@ -37,7 +37,10 @@ func hasTypeScriptServer(program string) bool {
 
 // scriptOptions keep both servers from installing types, and from answering before the project is loaded.
 func scriptOptions(*server) object {
-	section := object{"disableAutomaticTypeAcquisition": true, "tsserver": object{"automaticTypeAcquisition": object{"enabled": false}}}
+	section := object{
+		"disableAutomaticTypeAcquisition": true, "tsserver": object{"automaticTypeAcquisition": object{"enabled": false}},
+		"reportStyleChecksAsWarnings": false, // The compiler fails on them.
+	}
 	return object{
 		"":           object{"disableAutomaticTypingAcquisition": true, "tsserver": object{"useSyntaxServer": "never"}},
 		"typescript": section, "js/ts": section,

@@ -6,19 +6,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/agentls/agentls/index"
 )
 
 // A package that is not installed is an error wherever it is used. One more use is no fault of the proposal's.
 
 // unresolved matches the servers' messages on a name that they cannot find outside the project. Its one group is the name.
 var unresolved = regexp.MustCompile(strings.Join([]string{
-	`^could not import (\S+)`, `no required module provides package "?([^\s";]+)`,
+	`^could not import (\S+)`, `^error while importing ([^\s:]+)`, `no required module provides package "?([^\s";]+)`,
 	`^Import "([^"]+)" could not be resolved`, "^Cannot resolve imported module `([^`]+)`",
 	`^Cannot find module '([^']+)'`, `^Could not find a declaration file for module '([^']+)'`,
 	`^Cannot find name '([^']+)'\. Do you need to`, `^JSX element implicitly has type 'any' because no interface '(JSX)`,
-	`^'([^']+)' file not found`,
+	`^Cannot find name '(expect|jest|vi|(?:before|after)(?:Each|All))'`, `^'([^']+)' file not found`,
 }, "|"))
 
 var manifests = regexp.MustCompile(`^(package\.json|pyproject\.toml|requirements.*\.txt|setup\.(py|cfg)|Pipfile)$`)
@@ -64,7 +62,7 @@ func (p proposal) declares(imported string) bool {
 
 // witnesses gives a few files that use the missing packages without the proposal, and so show whether they were missing then.
 func (c *check) witnesses(ctx context.Context, faults []fault) (names []string) {
-	const maxPackages, eachPackage = 10, 3
+	const maxPackages, eachPackage, maxLines = 10, 3, 200
 	var packages []string
 	for _, f := range faults {
 		if name := uninstalled(f); name != "" && slices.Contains(c.changed, f.path) && !slices.Contains(packages, name) {
@@ -72,17 +70,8 @@ func (c *check) witnesses(ctx context.Context, faults []fault) (names []string) 
 		}
 	}
 	for _, name := range packages[:min(len(packages), maxPackages)] {
-		x, err := c.index()
-		if err != nil {
-			return nil
-		}
-		quoted := regexp.QuoteMeta(name)
-		pattern := `(import|from|require|include)\b.*\b` + strings.TrimPrefix(quoted, "@") + `\b|(^|[^\w.])` + quoted + `[.(]`
-		hits, _ := x.Query(ctx, index.Query{Kind: "grep", Target: pattern, Limit: 200, Overlay: c.Before.Text}) // Then there is no witness.
-		var users []string
-		for _, hit := range hits {
-			users = append(users, hit.Path)
-		}
+		quoted := regexp.QuoteMeta(strings.TrimPrefix(name, "@"))
+		users, _ := c.grep(ctx, importLine+quoted+`\b|"`+quoted+`"$|(^|[^\w.])`+quoted+`[.(]`, maxLines) // Then there is no witness.
 		users = c.present(users)
 		names = append(names, users[:min(len(users), eachPackage)]...)
 	}
