@@ -79,7 +79,7 @@ func inName(c byte) bool {
 func mayHoldProjectPath(name string) bool {
 	base, folder := path.Base(name), path.Base(path.Dir(name))
 	return strings.HasSuffix(base, ".pth") || strings.HasSuffix(base, ".egg-link") || base == "CMakeCache.txt" ||
-		base == "compile_commands.json" || folder == "site-packages" && strings.Contains(base, "editable") ||
+		folder == "site-packages" && strings.Contains(base, "editable") ||
 		folder == "bin" || folder == ".bin" || folder == "Scripts" || isGit(name) && (base == "config" || base == ".git")
 }
 

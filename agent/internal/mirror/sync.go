@@ -175,7 +175,8 @@ func (m *mirror) copyFile(src source, f filter, e *entry, when time.Time) error 
 	if f.hidesText(src.name, raw) {
 		return errWithheld
 	}
-	if src.kind == ignored && mayHoldProjectPath(src.name) && isText(raw) {
+	forServer := m.held && path.Base(src.name) == "compile_commands.json"
+	if (forServer || src.kind == ignored && mayHoldProjectPath(src.name)) && isText(raw) {
 		raw = []byte(m.toMirror(string(raw)))
 	}
 	return m.put(src.name, raw, e, when)
