@@ -46,17 +46,21 @@ func endsOf(text string) string {
 // noise is a line that says nothing about the project: a rule, a runner's remark, or a frame in others' code.
 var noise = regexp.MustCompile(strings.Join([]string{
 	`^[\s^~|_=⎯-]*$`,
-	`^\s*(--- FAIL: |FAIL\b|exit status \d|goroutine \d+ |created by |testing\.|runtime\.|panic\(|\[signal )`,
+	`^\s*(--- FAIL: |exit status \d|goroutine \d+ |created by |testing\.|runtime\.|panic\(|\[signal )`,
 	`/src/(testing|runtime|reflect)/\w+\.go:|_testmain\.go:`,
 	`^\s*(at|❯) .*(node_modules|node:|<anonymous>\)?$)`,
 	`^\s*at (org\.junit|org\.gradle|org\.testng|org\.apache\.maven|java\.base|jdk\.|worker\.org)`,
 	`^note: run with .RUST_BACKTRACE|^For more information about`,
-	`^Hint: make sure your test modules|^Traceback|importlib|_bootstrap`,
+	`^Hint: make sure your test modules|^Traceback:$`,
 }, "|"))
+
+// pytestFrame is a frame in pytest or in Python's import machinery, with its source.
+var pytestFrame = regexp.MustCompile(`(?m)^.*(_pytest|importlib|pluggy).*:\d+: in .*\n(    .*\n)*`)
 
 // tellingLines gives a failure's first and last lines without the noise. Runners put the cause at one end or the other.
 func tellingLines(text string) string {
 	const first, last = 7, 5
+	text = pytestFrame.ReplaceAllString(text, "")
 	lines := slices.Compact(slices.DeleteFunc(strings.Split(text, "\n"), noise.MatchString))
 	if len(lines) > first+last+1 {
 		lines = slices.Concat(lines[:first], []string{"…"}, lines[len(lines)-last:])
@@ -96,8 +100,9 @@ func clipMiddle(text string, size int) string {
 	return strings.Join(lines, "\n")
 }
 
-// endOf gives the last whole lines of an output that fit in detailSize.
+// endOf gives the last whole lines of an output that fit in detailSize, without the noise.
 func endOf(output string) string {
+	output = strings.Join(slices.DeleteFunc(strings.Split(output, "\n"), noise.MatchString), "\n") + "\n"
 	if len(output) <= detailSize {
 		return output
 	}

@@ -65,7 +65,7 @@ type finding struct {
 
 func (f *finding) add(other finding) {
 	for _, s := range other.suites {
-		if !slices.ContainsFunc(f.suites, func(known Suite) bool { return known.Command == s.Command }) {
+		if !slices.ContainsFunc(f.suites, func(known Suite) bool { return known.dir == s.dir && known.Command == s.Command }) {
 			f.suites = append(f.suites, s)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/agentls/agentls/agent/internal/mirror"
@@ -23,6 +24,7 @@ type nodeRunner struct {
 	plainOutput
 	dir, manager  string
 	endsInBunTest bool
+	stopsEarly    bool
 }
 
 const nodeReports = "reports"
@@ -40,7 +42,7 @@ func (r nodeRunner) start(site mirror.Site, _ bool) (arguments string, env []str
 		"CI=true", "npm_config_update_notifier=false", // With CI, runners do not watch or ask.
 	}
 	if r.manager == "pnpm" {
-		env = append(env, "npm_config_bail=false", "npm_config_verify_deps_before_run=false", "pnpm_config_verify_deps_before_run=false")
+		env = append(env, "npm_config_verify_deps_before_run=false", "pnpm_config_verify_deps_before_run=false")
 	}
 	if r.endsInBunTest {
 		folder := filepath.Join(nodeReports, r.dir)
@@ -54,7 +56,8 @@ func (r nodeRunner) start(site mirror.Site, _ bool) (arguments string, env []str
 }
 
 // finish reads the reports. Each lies in a folder named like the one that its runner ran in.
-func (nodeRunner) finish(site mirror.Site, l *log) {
+func (r nodeRunner) finish(site mirror.Site, l *log) {
+	l.stopsEarly = r.stopsEarly
 	files := site.Scratch.FS()
 	_ = fs.WalkDir(files, nodeReports, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -88,9 +91,12 @@ func vitestCase(dir string) func(junitCase) (string, bool) {
 
 func bunCase(dir string) func(junitCase) (string, bool) {
 	return func(c junitCase) (name string, isFile bool) {
-		if c.Class != "" {
-			c.Name = c.Class + " > " + c.Name
+		file := path.Join(dir, c.File)
+		if c.Name == "(unhandled error)" {
+			return file, true
 		}
-		return path.Join(dir, c.File) + " > " + c.Name, false
+		titles := slices.DeleteFunc(append(append([]string{c.Name}, strings.Split(c.Class, " > ")...), file), isEmpty)
+		slices.Reverse(titles) // Bun names the innermost group first.
+		return strings.Join(titles, " > "), false
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -108,6 +109,9 @@ func (c junitCase) detail() string {
 	return restoreEscapes.Replace(strings.Join(parts, "\n"))
 }
 
+// jestAdvice is the page of general help that comes before a syntax error.
+var jestAdvice = regexp.MustCompile(`(?s)Jest failed to parse a file\..*?Details:`)
+
 // readJest parses the JSON of Jest, which the reporters for node:test and Mocha write too.
 func readJest(r io.Reader, l *log) error {
 	var report struct {
@@ -137,7 +141,7 @@ func readJest(r io.Reader, l *log) error {
 		case file.Status != "failed" || anyFailed:
 			l.add(file.Name, group, "")
 		case len(file.AssertionResults) == 0:
-			l.add(file.Name, broken, file.Message)
+			l.add(file.Name, broken, jestAdvice.ReplaceAllString(file.Message, ""))
 		default:
 			l.add(file.Name, failed, file.Message)
 		}
