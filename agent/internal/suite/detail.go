@@ -50,6 +50,7 @@ var noise = regexp.MustCompile(strings.Join([]string{
 	`/src/(testing|runtime|reflect)/\w+\.go:|_testmain\.go:`,
 	`^\s*(at|❯) .*(node_modules|node:|<anonymous>\)?$)`,
 	`^\s*at (org\.junit|org\.gradle|org\.testng|org\.apache\.maven|java\.base|jdk\.|worker\.org)`,
+	`^\[INFO\]|^\[ERROR\] *($|-> |\[Help|To see the full|Re-run Maven|For more information|After correcting|mvn <args>)`,
 	`^note: run with .RUST_BACKTRACE|^For more information about`,
 	`^Hint: make sure your test modules|^Traceback:$`,
 }, "|"))

@@ -102,15 +102,18 @@ func packageSuite(p project, n nodePackage) finding {
 	if s.rewritten || !reflect.DeepEqual([]any{n.Jest, n.Mocha, n.Ava}, []any{before.Jest, before.Mocha, before.Ava}) {
 		s.setup = []string{manifest}
 	}
-	s.newRunner = func() runner {
-		return nodeRunner{dir: n.dir, manager: manager, endsInBunTest: endsInBunTest.MatchString(script)}
+	r := nodeRunner{dir: n.dir, manager: manager, endsInBunTest: endsInBunTest.MatchString(script)}
+	for _, used := range n.testScripts() {
+		r.stopsEarly = r.stopsEarly || runsMembers.MatchString(used) || chainsTests.MatchString(used)
 	}
+	s.newRunner = func() runner { return r }
 	return finding{suites: []Suite{s}}
 }
 
 var (
 	searchesForTests = regexp.MustCompile(`^(node --test|jest|vitest( run)?|mocha|bun test)$`)
 	endsInBunTest    = regexp.MustCompile(`(^|&& )bun test\b[^&|;<>]*$`)
+	chainsTests      = regexp.MustCompile(`(test|jest|mocha|unit).*&&.*(test|jest|mocha|e2e|integration)|\b(run-s|npm-run-all)\b`)
 	scriptTest       = regexp.MustCompile(`(?i)(test|spec).*\.[cm]?[jt]sx?$`)
 )
 

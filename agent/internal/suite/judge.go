@@ -2,11 +2,8 @@ package suite
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/agentls/agentls/agent/internal/evidence"
 )
@@ -90,7 +87,7 @@ func (t trial) newlyExits() bool {
 func (t trial) mayBeFlaky() bool {
 	failures := t.newFailures()
 	if len(failures) == 0 {
-		return t.newlyExits()
+		return t.newlyExits() && !t.now.ranNothing()
 	}
 	return slices.ContainsFunc(failures, func(name string) bool { return t.now.tests[name].status == failed })
 }
@@ -125,69 +122,4 @@ func (t trial) missing() []string {
 		now := t.now.tests[was.name].status
 		return (was.status == passed || was.status == failed && t.changesSetup()) && (now == absent || now == skipped)
 	})
-}
-
-// brokenChanges are the packages and files that do not build, and that the proposal changes or that test what it changes.
-func (t trial) brokenChanges() []string {
-	return t.now.names(func(unit test) bool {
-		if unit.status != broken {
-			return false
-		}
-		return slices.Contains(t.packages, unit.name) || slices.ContainsFunc(t.changed, func(name string) bool {
-			return len(t.packages) == 0 && (strings.Contains(unit.detail, name) || subject(unit.name) == subject(name))
-		})
-	})
-}
-
-// subject is what a file is about: "tax" for src/tax.py, tests/test_tax.py and tax.test.js.
-func subject(name string) string {
-	stem, _, _ := strings.Cut(path.Base(name), ".")
-	return strings.TrimSuffix(strings.TrimPrefix(stem, "test_"), "_test")
-}
-
-func (t trial) report() evidence.SuiteRun {
-	r := evidence.SuiteRun{Command: t.Command, Outcome: evidence.Inconclusive, Seconds: t.now.Duration.Seconds()}
-	r.Passed = t.now.count(func(s status) bool { return s == passed })
-	r.Skipped = t.now.count(func(s status) bool { return s == skipped })
-	r.NewFailures, r.Flaky = t.newFailures(), t.flaky
-	r.OldFailures = t.now.names(func(now test) bool { return now.status.fails() && t.before.tests[now.name].status.fails() })
-	r.Missing = t.missing()
-	unbuilt := t.brokenChanges()
-	switch {
-	case t.now.stopped != "":
-		r.Reason = t.now.stopped
-	case len(r.NewFailures) > 0:
-		r.Outcome, r.Detail = evidence.Failed, describe(r.NewFailures, t.now.results)
-		if t.now.tests[r.NewFailures[0]].detail == "" {
-			r.Detail = clipMiddle(r.Detail, leastShare) + endOf(t.now.Output)
-		}
-		r.Missing = nil // A failed build or a crash hides tests, and is the thing to mend.
-	case t.newlyExits():
-		r.Outcome, r.Detail, r.Missing = evidence.Failed, endOf(t.now.Output), nil
-		r.Reason = fmt.Sprintf("the command exits with %d, and names no test that newly fails", t.now.Exit)
-	case t.before.stopped != "" && (t.now.fails() || t.changesSetup()):
-		r.Reason = "without the proposal, " + t.before.stopped
-	case t.now.ranNothing() && !t.now.fails():
-		r.Reason = "no test ran"
-	case t.now.ranNothing() && t.before.ranNothing():
-		r.Reason = "no test could run, with or without the proposal"
-	case t.now.unexplained:
-		r.Reason = "the command fails with and without the proposal, and not only in tests that it names"
-	case len(r.Missing) > 0:
-		r.Reason = "tests that run without the proposal do not run with it: " + someOf(r.Missing)
-	case t.now.ranNothing():
-		r.Reason = "no test could run"
-	case len(unbuilt) > 0:
-		r.Reason = "the changes are not tested, since this builds neither with nor without them: " + someOf(unbuilt)
-	case t.now.fails() && t.now.stopsEarly:
-		r.Reason = "the command fails with and without the proposal, and may stop before its other tests"
-	case t.rewritten && (!t.now.named || !t.before.named && t.before.Exit == 0):
-		r.Reason = "the proposal changes the test command itself"
-	case t.now.fails():
-		r.Outcome = evidence.NoWorse
-	default:
-		r.Outcome = evidence.Passed
-	}
-	r.Reason = strings.Join(slices.DeleteFunc(append([]string{r.Reason}, t.remarks(r)...), isEmpty), "; ")
-	return r
 }

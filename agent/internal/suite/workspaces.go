@@ -10,8 +10,12 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// runsMembers is a script that runs those of a workspace's members, often after building them.
-var runsMembers = regexp.MustCompile(`\b(turbo|lerna|nx|workspaces)\b|\s(-r|--recursive|--filter|-ws)\b.*\btest|\btest\s+(-ws|-r)\b`)
+var (
+	// runsMembers is a script that runs those of a workspace's members, often after building them.
+	runsMembers = regexp.MustCompile(`\b(turbo|lerna|nx|workspaces)\b|\b(npm|pnpm|bun)\s([^&;]*\s)?(-r|--recursive|--filter|-ws)\b`)
+	// onlyRunsMembers is one that does nothing but run each member's test script.
+	onlyRunsMembers = regexp.MustCompile(`^(npm|pnpm|yarn)( (run|-r|--recursive|-ws|(--)?workspaces|foreach|-A|--all|--if-present|--parallel|test))+$`)
+)
 
 // concernedPackages gives the packages whose tests bear on the one in dir. In a workspace, those are the top
 // and the members that depend on it. Each runs alone, so that one's old failure cannot hide another's tests.
@@ -22,14 +26,18 @@ func concernedPackages(p project, dir string) []nodePackage {
 		if len(patterns) == 0 || folder != dir && !isMember(patterns, pathFrom(folder, dir)) {
 			continue
 		}
-		if runsMembers.MatchString(top.script()) {
+		delegates := runsMembers.MatchString(top.script())
+		if delegates && !onlyRunsMembers.MatchString(top.script()) {
 			return []nodePackage{top}
 		}
 		members := membersOf(p, folder, patterns)
 		if folder != dir {
 			members = withDependants(readPackage(p, dir), members)
 		}
-		return append(members, top)
+		if !delegates || top.script() != readPackage(p.withoutProposal(), folder).script() {
+			members = append(members, top)
+		}
+		return members
 	}
 	return []nodePackage{readPackage(p, dir)}
 }
