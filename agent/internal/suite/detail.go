@@ -75,10 +75,13 @@ func tellingLines(text string) string {
 // describe gives the failures that fit in detailSize. Those with one cause, as after a failed build, give it once.
 func describe(names []string, r results) string {
 	var out strings.Builder
-	share, told := max(leastShare, detailSize/max(1, len(names))), map[string]bool{"": true}
+	share, told := max(leastShare, detailSize/max(1, len(names))), map[string]bool{}
 	for i, name := range names {
 		text := "FAIL " + name
-		if detail := r.tests[name].detail; !told[detail] {
+		switch detail := r.tests[name].detail; {
+		case told[detail]:
+			text += " (as above)"
+		case detail != "":
 			told[detail] = true
 			text += "\n  " + strings.ReplaceAll(clipMiddle(detail, share), "\n", "\n  ")
 		}

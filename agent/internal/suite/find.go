@@ -43,7 +43,7 @@ const (
 
 // Find gives the suites that a proposal's changes concern. If there is none, why is a phrase for the user.
 func Find(root string, c workspace.Comparison) (suites []Suite, why string) {
-	f := finder{project: newProject(root, c), known: map[place]finding{}}
+	f := finder{project: project{c, root}, known: map[place]finding{}}
 	var all finding
 	for _, name := range c.Paths() {
 		all.add(f.forFile(name))

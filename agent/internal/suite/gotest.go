@@ -83,6 +83,7 @@ func (g *goTest) packageEvent(e goEvent, l *log) (shown string) {
 	case "fail":
 		// A crash or an exit ends the tests that are running. Subtests sort after their parents.
 		for _, name := range slices.Backward(slices.Sorted(maps.Keys(p.running))) {
+			p.running[name].add("The program ended during this test.")
 			shown += p.testEvent(goEvent{Action: "fail", Package: e.Package, Test: name}, l)
 		}
 		switch output := p.output.String(); {
@@ -105,12 +106,10 @@ var goStatus = map[string]status{"pass": passed, "fail": failed, "skip": skipped
 func (p *goPackage) testEvent(e goEvent, l *log) (shown string) {
 	output, s := p.running[e.Test], goStatus[e.Action]
 	switch {
-	case e.Action == "run":
+	case e.Action == "run" || e.Action == "cont":
 		p.running[e.Test] = &ends{}
 	case e.Action == "pause": // A test that waits for its turn is not to blame for a crash.
 		delete(p.running, e.Test)
-	case e.Action == "cont":
-		p.running[e.Test] = &ends{}
 	case e.Action == "output" && output != nil && !strings.HasPrefix(e.Output, "=== "):
 		output.add(e.Output)
 	}

@@ -133,19 +133,24 @@ func hasDependencies(p project, dir string) bool {
 	return false
 }
 
-var lockFiles = map[string]string{
-	"pnpm-lock.yaml": "pnpm", "pnpm-workspace.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun", "package-lock.json": "npm",
-}
+var (
+	packageManagers = []string{"pnpm", "yarn", "bun", "npm"} // npm is last, since it leaves its lock file wherever it is tried
+	lockFiles       = map[string]string{
+		"pnpm": "pnpm-lock.yaml pnpm-workspace.yaml", "yarn": "yarn.lock", "bun": "bun.lock bun.lockb", "npm": "package-lock.json",
+	}
+)
 
 // packageManager goes by the nearest package.json that names one, or the nearest lock file.
 func packageManager(p project, dir string) string {
 	for folder := range upwards(dir) {
 		name, _, _ := strings.Cut(readPackage(p, folder).PackageManager, "@")
-		if slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, name) {
+		if slices.Contains(packageManagers, name) {
 			return name
 		}
-		if lock := p.first(folder, "pnpm-lock.yaml pnpm-workspace.yaml yarn.lock bun.lock bun.lockb package-lock.json"); lock != "" {
-			return lockFiles[path.Base(lock)]
+		for _, manager := range packageManagers {
+			if p.first(folder, lockFiles[manager]) != "" {
+				return manager
+			}
 		}
 	}
 	return "npm"

@@ -18,8 +18,6 @@ type project struct {
 	root string
 }
 
-func newProject(root string, c workspace.Comparison) project { return project{c, root} }
-
 // withoutProposal gives the project as the user has it.
 func (p project) withoutProposal() project {
 	p.After = p.Before

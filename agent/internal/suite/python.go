@@ -18,10 +18,9 @@ var python = ecosystem{
 }
 
 func findPytest(p project, dir string) ([]Suite, string) {
-	roots := importRoots(p, dir)
 	for folder := range upwards(dir) {
 		if strings.Contains(p.read(path.Join(folder, "pyproject.toml")), "[tool.uv.workspace]") {
-			dir, roots = folder, importRoots(p, folder)
+			dir = folder
 			break
 		}
 	}
@@ -32,6 +31,7 @@ func findPytest(p project, dir string) ([]Suite, string) {
 	if command == "" {
 		return nil, why
 	}
+	roots := importRoots(p, dir)
 	return []Suite{{Command: command, dir: dir, newRunner: func() runner { return pytestRunner{roots: roots} }}}, ""
 }
 
@@ -146,5 +146,10 @@ func pytestCase(c junitCase) (name string, isFile bool) {
 	if classes, ok := strings.CutPrefix(c.Class+".", module+"."); ok {
 		return file + "::" + strings.ReplaceAll(classes, ".", "::") + c.Name, false
 	}
-	return c.Class + "::" + c.Name, c.Class == ""
+	// An inherited test has the file of its base class, so its own is made from the dotted name.
+	module, class, _ := strings.Cut(c.Class, ".Test")
+	if class == "" {
+		return c.Class + "::" + c.Name, c.Class == ""
+	}
+	return strings.ReplaceAll(module, ".", "/") + ".py::Test" + strings.ReplaceAll(class, ".", "::") + "::" + c.Name, false
 }
