@@ -46,17 +46,22 @@ func endsOf(text string) string {
 // noise is a line that says nothing about the project: a rule, a runner's remark, or a frame in others' code.
 var noise = regexp.MustCompile(strings.Join([]string{
 	`^[\s^~|_=⎯-]*$`,
-	`^\s*(--- FAIL: |FAIL\b|exit status \d|goroutine \d+ |created by |testing\.|runtime\.|panic\(|\[signal )`,
+	`^\s*(--- FAIL: |exit status \d|goroutine \d+ |created by |testing\.|runtime\.|panic\(|\[signal )`,
 	`/src/(testing|runtime|reflect)/\w+\.go:|_testmain\.go:`,
 	`^\s*(at|❯) .*(node_modules|node:|<anonymous>\)?$)`,
 	`^\s*at (org\.junit|org\.gradle|org\.testng|org\.apache\.maven|java\.base|jdk\.|worker\.org)`,
+	`^\[INFO\]|^\[ERROR\] *($|-> |\[Help|To see the full|Re-run Maven|For more information|After correcting|mvn <args>)`,
 	`^note: run with .RUST_BACKTRACE|^For more information about`,
-	`^Hint: make sure your test modules|^Traceback|importlib|_bootstrap`,
+	`^Hint: make sure your test modules|^Traceback:$`,
 }, "|"))
+
+// pytestFrame is a frame in pytest or in Python's import machinery, with its source.
+var pytestFrame = regexp.MustCompile(`(?m)^.*(_pytest|importlib|pluggy).*:\d+: in .*\n(    .*\n)*`)
 
 // tellingLines gives a failure's first and last lines without the noise. Runners put the cause at one end or the other.
 func tellingLines(text string) string {
 	const first, last = 7, 5
+	text = pytestFrame.ReplaceAllString(text, "")
 	lines := slices.Compact(slices.DeleteFunc(strings.Split(text, "\n"), noise.MatchString))
 	if len(lines) > first+last+1 {
 		lines = slices.Concat(lines[:first], []string{"…"}, lines[len(lines)-last:])
@@ -70,10 +75,13 @@ func tellingLines(text string) string {
 // describe gives the failures that fit in detailSize. Those with one cause, as after a failed build, give it once.
 func describe(names []string, r results) string {
 	var out strings.Builder
-	share, told := max(leastShare, detailSize/max(1, len(names))), map[string]bool{"": true}
+	share, told := max(leastShare, detailSize/max(1, len(names))), map[string]bool{}
 	for i, name := range names {
 		text := "FAIL " + name
-		if detail := r.tests[name].detail; !told[detail] {
+		switch detail := r.tests[name].detail; {
+		case told[detail]:
+			text += " (as above)"
+		case detail != "":
 			told[detail] = true
 			text += "\n  " + strings.ReplaceAll(clipMiddle(detail, share), "\n", "\n  ")
 		}
@@ -96,8 +104,9 @@ func clipMiddle(text string, size int) string {
 	return strings.Join(lines, "\n")
 }
 
-// endOf gives the last whole lines of an output that fit in detailSize.
+// endOf gives the last whole lines of an output that fit in detailSize, without the noise.
 func endOf(output string) string {
+	output = strings.Join(slices.DeleteFunc(strings.Split(output, "\n"), noise.MatchString), "\n") + "\n"
 	if len(output) <= detailSize {
 		return output
 	}
