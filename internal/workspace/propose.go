@@ -44,6 +44,25 @@ func (s *Stage) Update(ctx context.Context, name string, rewrite func(text strin
 	}, name)
 }
 
+// UpdateAll is Update for several files that exist. It changes all of them or none.
+func (s *Stage) UpdateAll(ctx context.Context, names []string, rewrite func(name, text string) (string, error)) error {
+	return s.propose(ctx, func(v *view) error {
+		for _, name := range names {
+			text, err := v.read(name)
+			if err == nil {
+				text, err = rewrite(name, text)
+			}
+			if err == nil {
+				err = v.write(name, text)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}, names...)
+}
+
 // Revise gives a pending hunk other new lines.
 func (s *Stage) Revise(id, text string) error {
 	s.mu.Lock()
