@@ -7,14 +7,21 @@ import (
 	"strings"
 
 	"github.com/agentls/agentls/index"
+	"github.com/agentls/agentls/internal/workspace"
 )
 
 // complete renames the declarations that the server has skipped, and then the certain uses that have lost theirs.
 // A use that still leads to its declaration, through an alias, keeps the old name.
 func (d *draft) complete(ctx context.Context) error {
+	if d.keepsKey() { // The index takes a use of the key for one of the variable, so the server knows better.
+		for i, use := range d.uses {
+			_, after := d.line(placeOf(use))
+			d.uses[i].Certain = use.Certain && len(occurrences(after, d.from)) == 0 && use.Name == d.from
+		}
+	}
 	for _, hit := range slices.Concat(d.declarations, d.uses) {
 		before, after := d.line(placeOf(hit))
-		if before != after || contains(d.declarations, hit) {
+		if hit.Certain && before != after || contains(d.declarations, hit) {
 			if err := d.completeLine(ctx, placeOf(hit)); err != nil {
 				return err
 			}
@@ -27,6 +34,14 @@ func (d *draft) complete(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// keepsKey reports whether the server has turned a shorthand property, { old }, into { old: new }.
+func (d *draft) keepsKey() bool {
+	spelledOut := d.from + ": " + d.To
+	return slices.ContainsFunc(d.changes(), func(c workspace.Change) bool {
+		return isScript(c.Path) && strings.Count(c.After, spelledOut) > strings.Count(c.Before, spelledOut)
+	})
 }
 
 // completeLine renames the words of a line that stand for the symbol, unless the server has done more to it than swap names.

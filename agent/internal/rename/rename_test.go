@@ -22,8 +22,8 @@ func TestGo(t *testing.T) {
 		"os_unix.go":   "//go:build !plan9\n\npackage shop\n\nfunc sep() int { return 1 }\n\nvar _ = sep()\n",
 		"os_plan9.go":  "package shop\n\nfunc sep() int { return 2 }\n\nvar _ = sep()\n",
 		"made.go":      "package shop\n\nvar _ = Both\n",
-		"chance/a.go":  "package chance\n\ntype Ender interface{ Error2() }\n\ntype Own struct{}\n\nfunc (Own) Error2() {}\n\nvar _ Ender = Own{}\n",
-		"chance/b.go":  "package chance\n\ntype Other struct{}\n\nfunc (Other) Error2() {}\n\nvar _ interface{ Error2() } = Other{}\n",
+		"end/a.go":     "package end\n\ntype Ender interface{ Close() error }\n\ntype Own struct{ Ender }\n",
+		"end/b.go":     "package end\n\nimport \"io\"\n\ntype File struct{}\n\nfunc (File) Close() error { return nil }\n\nvar _ io.Closer = File{}\n",
 		"local/sum.go": "package local\n\nfunc Sum(n int) int {\n\tm := n\n\treturn m + n\n}\n",
 	})
 	for _, name := range []string{"Saver.Save", "Disk.Save"} {
@@ -33,6 +33,8 @@ func TestGo(t *testing.T) {
 		}
 		f.reset()
 	}
+	f.renames("Ender.Close", "End", f.replaced("Close", "End", "end/a.go")) // File fits by chance.
+	f.reset()
 	f.renames("sep", "separator", f.replaced("sep(", "separator(", "os_unix.go", "os_plan9.go"))
 	f.reset()
 	f.renames("local/sum.go:4:2", "total", files{"local/sum.go": "package local\n\nfunc Sum(n int) int {\n\ttotal := n\n\treturn total + n\n}\n"})
@@ -46,6 +48,7 @@ func TestGo(t *testing.T) {
 	f.refuses("Keep", "func", "")
 	f.refuses("Keep", "Keep", "has that name already")
 	f.refuses("Money.String", "Text", "by its name")
+	f.refuses("File.Close", "End", "")
 	f.refuses("Both", "All", "made.go")
 }
 
@@ -77,7 +80,7 @@ var script = files{
 	"tsconfig.json": `{"compilerOptions": {"strict": true, "noEmit": true}}`,
 	"tax.ts":        "export function tax(n: number) { return n / 10 }\n\nexport const first = 1\nexport const second = 2\n",
 	"index.ts":      "export { tax } from './tax'\n",
-	"till.ts":       "import { tax } from './index'\r\n\r\nexport const all = { tax }\r\nconsole.log('é😀', tax(1), all.tax(2))\r\n",
+	"till.ts":       "import { tax } from './index'\r\n\r\nexport const all = { tax }\r\nconsole.log('é😀', tax(1), all.tax(2))\r\nall.tax(3)\r\n",
 	"shape.ts": "interface Shape { area(): number }\nclass Box implements Shape {\n  area() { return 1 }\n}\n" +
 		"export const sum = (a: Shape, b: Box) => a.area() + b.area()\n",
 }
@@ -86,7 +89,7 @@ func TestTypeScript(t *testing.T) {
 	f := newFixture(t, "tsc", script)
 	want := f.replaced("{ tax }", "{ levy }", "index.ts")
 	want["tax.ts"] = strings.Replace(script["tax.ts"], "tax", "levy", 1)
-	want["till.ts"] = "import { levy } from './index'\r\n\r\nexport const all = { tax: levy }\r\nconsole.log('é😀', levy(1), all.tax(2))\r\n"
+	want["till.ts"] = "import { levy } from './index'\r\n\r\nexport const all = { tax: levy }\r\nconsole.log('é😀', levy(1), all.tax(2))\r\nall.tax(3)\r\n"
 	f.renames("tax.ts:1", "levy", want)
 	f.reset()
 	f.renames("Box.area", "size", f.replaced("area", "size", "shape.ts"))
