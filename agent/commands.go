@@ -24,6 +24,7 @@ func builtInCommands() map[string]command {
 		"compact":  {"/compact: replace the history with a summary", runCompact},
 		"proceed":  {"/proceed: carry out the plan", runProceed},
 		"redo":     {"/redo: have the conflicting hunks made anew", runRedo},
+		"recheck":  {"/recheck: check and test the proposal again, as it stands", runRecheck},
 		"remember": {"/remember [NOTE]: keep a note for later sessions, or show the notes", runRemember},
 		"turns":    {"/turns: list the prompts that you can go back to", runTurns},
 		"rewind":   {"/rewind [TURN]: go back to before a turn, or the last one", runRewind},
@@ -104,6 +105,21 @@ func runRedo(_ context.Context, call invocation) (outcome, error) {
 		return outcome{answer: "No hunk is in conflict."}, nil
 	}
 	return outcome{prompt: prompt, mode: string(turn.Code)}, nil
+}
+
+func runRecheck(ctx context.Context, call invocation) (outcome, error) {
+	checked, err := turn.Recheck(ctx, call.Config)
+	if !checked {
+		return outcome{answer: "There is no proposal to check."}, err
+	}
+	answer := "Checked again."
+	if status := call.session.status(); !call.Store.Stage.HasPending() { // Front ends show the verdict only beside pending hunks.
+		answer += " The verdict on the accepted changes is " + status.Verdict + "."
+		for _, fact := range status.Evidence {
+			answer += "\n- " + fact.Text
+		}
+	}
+	return outcome{answer: answer}, err
 }
 
 func runRemember(_ context.Context, call invocation) (outcome, error) {

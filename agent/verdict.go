@@ -22,12 +22,12 @@ type Check struct {
 	Command string `json:"command"`
 	// Role is "check" for the setting of that name, "suite" for the project's usual test command, and else empty.
 	Role     string   `json:"role,omitempty"`
-	Exit     int      `json:"exit"` // -1 if it could not be run
-	Seconds  float64  `json:"seconds,omitempty"`
+	Exit     int      `json:"exit"`               // -1 if it could not be run
 	Stale    bool     `json:"stale"`              // a file has changed since
 	Sandbox  string   `json:"sandbox"`            // its confinement
 	Lost     []string `json:"lost,omitempty"`     // effects that need the command to be run again after accepting
 	Withheld []string `json:"withheld,omitempty"` // if it failed: private files that it had to do without
+	Seconds  float64  `json:"seconds,omitempty"`
 }
 
 // Problem is an error that a language server finds with the proposal, and not without it.
@@ -53,16 +53,27 @@ type Evidence struct {
 func (s Status) CheckFailed() bool {
 	var results []verify.Result
 	for _, check := range s.Checks {
-		results = append(results, verify.Result{Command: check.Command, Role: evidence.Role(check.Role), Exit: check.Exit, Stale: check.Stale})
+		results = append(results, verify.Result{Check: evidence.Check{Role: evidence.Role(check.Role), Exit: check.Exit}, Stale: check.Stale})
 	}
-	decisive, found := verify.Decisive(results)
+	last, found := verify.LastCheck(results)
 	pending := slices.ContainsFunc(s.Hunks, func(h Hunk) bool { return h.State == workspace.Pending })
-	return pending && found && decisive.Role == evidence.RoleCheck && decisive.Exit != 0
+	return pending && found && last.Exit != 0
 }
 
-func publicChecks(checks []evidence.Check, results []verify.Result) (public []Check) {
-	for i, check := range checks {
-		public = append(public, Check{check.Command, string(check.Role), check.Exit, check.Seconds, results[i].Stale, check.Sandbox, check.Lost, check.Withheld})
+func publicChecks(results []verify.Result) (public []Check) {
+	for _, r := range results {
+		public = append(public, Check{r.Command, string(r.Role), r.Exit, r.Stale, r.Sandbox, r.Lost, r.Withheld, r.Seconds})
 	}
 	return public
+}
+
+// setVerdict fills in what is known of the proposal.
+func (s *Status) setVerdict(found verify.Assessment) {
+	s.Verdict = string(found.Verdict())
+	for _, fact := range found.Facts() {
+		s.Evidence = append(s.Evidence, Evidence{fact.Kind, string(fact.Level), fact.Text})
+	}
+	for _, problem := range found.Problems() {
+		s.Problems = append(s.Problems, Problem(problem))
+	}
 }
