@@ -80,6 +80,7 @@ bench: node servers
 	@.ci/need rg ripgrep ripgrep
 	go test -run '^$$' -bench Index -benchtime 1x ./internal/bench
 	go test -run '^$$' -bench 'Server|Token|Step|TaskGrowth' -benchtime 5x ./internal/bench
+	go test -run '^$$' -bench Verify -benchtime 1x -timeout 2h ./internal/bench
 	go test -run '^$$' -bench . -benchtime 20x -p 1 ./agent/... ./internal/model ./internal/workspace
 
 eval: node

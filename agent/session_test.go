@@ -105,10 +105,14 @@ func TestDelegatesRunSideBySideAndCannotDelegate(t *testing.T) {
 
 func TestTheFixedPromptIsSmallAndHistoryOnlyGrows(t *testing.T) {
 	m := e2e.NewModel("call list_files {}\nsay One.\ncall list_files {}")
-	s := scriptedAgent(t, m, nil, nil).NewSession()
+	servers := map[string]any{"notes": map[string]any{"command": "go", "extensions": []string{"txt"}}} // It is never started.
+	s := scriptedAgent(t, m, map[string]string{"a.txt": ""}, map[string]any{"language_servers": servers}).NewSession()
 	finished(t, s, Request{Prompt: "Explain this"})
 	finished(t, s, Request{Prompt: "Fix that"})
 	requests := m.Requests()
+	if !strings.Contains(fmt.Sprintf("%s", requests[0].Tools), `"rename"`) {
+		t.Error("rename is not among the tools")
+	}
 	if fixed, _ := json.Marshal([]any{requests[0].Messages[0].Content, requests[0].Tools}); len(fixed) > 5000 {
 		t.Errorf("the fixed prompt has %d bytes", len(fixed))
 	}

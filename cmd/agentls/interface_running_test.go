@@ -159,6 +159,7 @@ func modelToolLines(t *testing.T) (lines []string) {
 	defer server.Close()
 	root, settings := t.TempDir(), server.Settings()
 	settings["tools"], settings["web_search"] = "all", map[string]any{"provider": "searxng", "base_url": server.URL}
+	settings["language_servers"] = map[string]any{"notes": map[string]any{"command": "go", "extensions": []string{"md"}}} // It is never started.
 	skill := filepath.Join(root, ".agents", "skills", "a")
 	must(t, os.MkdirAll(skill, 0o755))
 	must(t, os.WriteFile(filepath.Join(skill, "SKILL.md"), []byte("---\nname: a\ndescription: A.\n---\nA.\n"), 0o644))

@@ -35,17 +35,13 @@ type change struct {
 // texts are those of one file. A new file has none before.
 type texts struct{ before, after string }
 
-// installCompilers puts pinned versions of pyright and tsc first on PATH, and names the folder for downloads.
-func installCompilers(b *testing.B) {
+// useCache names the folder for downloads.
+func useCache(b *testing.B) {
 	userCache, err := os.UserCacheDir()
 	if err != nil {
 		b.Fatal(err)
 	}
-	cache := filepath.Join(userCache, "agentls-bench")
-	compilers := filepath.Join(cache, "compilers")
-	runPeer(b, ".", "npm", "install", "--silent", "--prefer-offline", "--no-audit", "--prefix", compilers, "pyright@1.1.414", "typescript@7.1.2")
-	b.Setenv("CACHE", cache)
-	b.Setenv("PATH", filepath.Join(compilers, "node_modules", ".bin")+":"+os.Getenv("PATH"))
+	b.Setenv("CACHE", filepath.Join(userCache, "agentls-bench"))
 }
 
 func setUpProject(b *testing.B, language language, recipe string) project {

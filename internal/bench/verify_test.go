@@ -23,10 +23,12 @@ type verifyCase struct {
 // with those of each project's compiler and suite, run outside it. Run it with -benchtime 1x and a long -timeout.
 // With -v it prints every case.
 func BenchmarkVerify(b *testing.B) {
-	if _, err := exec.LookPath("gopls"); err != nil {
-		b.Fatal(err)
+	for _, program := range []string{"gopls", "pyright", "tsc"} {
+		if _, err := exec.LookPath(program); err != nil {
+			b.Fatalf("%v; make servers installs it into .tools/bin", err)
+		}
 	}
-	installCompilers(b)
+	useCache(b)
 	var all []verifyResult
 	for _, language := range languages {
 		recipes, _ := filepath.Glob("testdata/verify/" + language.name + "-*.txt")

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/agentls/agentls/internal/config"
+	"github.com/agentls/agentls/internal/workspace"
 )
 
 // Language is one that a project has files in.
@@ -39,6 +41,22 @@ func Languages(root string, settings config.Settings, files []string) (languages
 		languages = append(languages, l)
 	}
 	return languages
+}
+
+// Serves reports whether there is a server for some file of the project. It starts nothing, and gives up after 20,000 files.
+func Serves(root string, settings config.Settings) (found bool) {
+	const maxFiles = 20_000
+	ignored, tried, count := workspace.NewIgnores(root), map[string]bool{}, 0
+	workspace.Walk(root, ".", func(name string, isDir bool) bool {
+		return found || count >= maxFiles || ignored.Match(name, isDir)
+	}, func(name string) {
+		count++
+		if !tried[path.Ext(name)] {
+			tried[path.Ext(name)] = true
+			found = slices.ContainsFunc(Languages(root, settings, []string{name}), func(l Language) bool { return l.Server != "" })
+		}
+	})
+	return found
 }
 
 // A group is a server and the files that concern it. If it has no program, it stands for a language without a server.

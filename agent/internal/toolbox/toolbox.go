@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/agentls/agentls/agent/internal/guide"
+	"github.com/agentls/agentls/agent/internal/langserver"
 	"github.com/agentls/agentls/agent/internal/remote"
 	"github.com/agentls/agentls/agent/internal/thread"
 	"github.com/agentls/agentls/agent/internal/tool"
@@ -23,6 +24,7 @@ type Box struct {
 
 	mu      sync.Mutex
 	memory  *string // as it was at the first turn
+	served  *bool   // whether the project had a language server then
 	roster  remote.Roster
 	threads remote.Threads
 }
@@ -31,8 +33,10 @@ type Box struct {
 type Spec struct {
 	Settings config.Settings
 	Commands *tool.Commands // with the files that all tools work on
-	Window   int            // in tokens
-	Active   string         // the file that the user is in
+	Servers  *langserver.Pool
+	Project  langserver.Project
+	Window   int    // in tokens
+	Active   string // the file that the user is in
 	Warn     func(string)
 	Lead     *Lead // nil for a delegate
 }
@@ -51,7 +55,7 @@ func (b *Box) Build(ctx context.Context, spec Spec) (tools []tool.Tool, guidance
 		files := spec.Commands.Files
 		skills := guide.FindSkills(files, spec.Warn)
 		guidance = skills.Listing(files.Budget.Result) + b.recall(spec) + guide.Instructions(files, spec.Active, spec.Warn)
-		tools = slices.Concat(tool.FileTools(files), []tool.Tool{tool.RunCommand(spec.Commands)}, b.optional(spec))
+		tools = slices.Concat(tool.FileTools(files), b.rename(spec), []tool.Tool{tool.RunCommand(spec.Commands)}, b.optional(spec))
 		if len(skills) > 0 {
 			tools = append(tools, tool.Skill(skills.Load, files.Secrets, files.Budget))
 		}
@@ -63,6 +67,19 @@ func (b *Box) Build(ctx context.Context, spec Spec) (tools []tool.Tool, guidance
 		tools = append(slices.DeleteFunc(tools, func(builtIn tool.Tool) bool { return builtIn.Name == own.Name }), own)
 	}
 	return tools, guidance, err
+}
+
+// rename gives the tool of that name, if a language server could carry it out.
+func (b *Box) rename(spec Spec) []tool.Tool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.served == nil {
+		b.served = new(langserver.Serves(b.Root, spec.Settings))
+	}
+	if !*b.served || spec.Commands.Files.GrepOnly {
+		return nil
+	}
+	return []tool.Tool{tool.Rename(spec.Commands.Files, spec.Servers, spec.Project)}
 }
 
 // largeWindow is the size, in tokens, from which the setting tools = "auto" offers them all.

@@ -37,7 +37,10 @@ func newWorker(ctx context.Context, j job, work attempt.Attempt, lead *toolbox.L
 		w.format = edit.ByBlocks(files, j.mode.intent(), j.info.Tiny, j.Events)
 	}
 
-	spec := toolbox.Spec{Settings: j.Settings, Commands: w.commands, Window: j.info.ContextWindow, Active: j.Store.Get().Active, Warn: j.Warn, Lead: lead}
+	spec := toolbox.Spec{
+		Settings: j.Settings, Commands: w.commands, Servers: j.Servers, Project: j.serverProject(),
+		Window: j.info.ContextWindow, Active: j.Store.Get().Active, Warn: j.Warn, Lead: lead,
+	}
 	spec.Settings.Tools = j.toolSetting()
 	available, guidance, err := j.Toolbox.Build(ctx, spec)
 	if err != nil {
