@@ -84,7 +84,7 @@ func (c *client) call(ctx context.Context, method string, params, result any) er
 	if answer, ok := errors.AsType[*jsonrpc2.Error](err); ok && c.alive.Err() == nil {
 		return refusal{answer.Code, answer.Message}
 	}
-	if err != nil {
+	if err != nil || c.alive.Err() != nil { // An answer can follow the nonsense that ends a server.
 		return c.whyEnded(ctx)
 	}
 	if result != nil && len(raw) > 0 && json.Unmarshal(raw, result) != nil {
