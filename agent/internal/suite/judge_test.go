@@ -29,6 +29,8 @@ func madeUp(words string) (r Run, err error) {
 			err = errors.New("no room")
 		case "offline":
 			r.offline, r.Output = true, "dial tcp: no such host"
+		case "gradle":
+			r.Sandbox, r.Output = "landlock", "Gradle could not start your build.\n> Could not initialize native services."
 		case "withheld":
 			r.Withheld = []string{".env"}
 		default:
@@ -106,6 +108,7 @@ func TestOutcomes(t *testing.T) {
 		{plain, "-a | timeout", "inconclusive", "without the proposal, the tests took longer"},
 		{plain, "-a -b | +a timeout | -a -b", "failed new[a]", ""},
 		{plain, "exit offline | exit", "inconclusive", "the network is off"},
+		{plain, "exit gradle | exit", "inconclusive", "Gradle cannot start under Landlock"},
 		{plain, "exit withheld | exit", "inconclusive", "withheld from the tests: .env"},
 		{plain, "-a withheld | +a | -a", "failed new[a]", ""},
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/agentls/agentls/agent/internal/evidence"
+	"github.com/agentls/agentls/agent/internal/sandbox"
 	"github.com/agentls/agentls/internal/display"
 )
 
@@ -81,6 +82,9 @@ var needsNetwork = regexp.MustCompile(`(?i)network is unreachable|no such host|n
 	`name or service not known|dial (tcp|udp)|ENOTFOUND|EAI_AGAIN|ENETUNREACH|UnknownHostException|` +
 	`offline mode|--offline was specified|network (connectivity is|was) disabled`)
 
+// gradleIsBarred is what Gradle or its wrapper says when it cannot write to its home or open a UDP socket.
+var gradleIsBarred = regexp.MustCompile(`Gradle could not start your build|gradle-\S+\.zip\.lck`)
+
 // remarks are phrases on what else a reader of the outcome should know: the likely cause of a failure,
 // or what a pass leaves open.
 func (t trial) remarks(r evidence.SuiteRun) (phrases []string) {
@@ -101,6 +105,9 @@ func (t trial) remarks(r evidence.SuiteRun) (phrases []string) {
 	}
 	if t.now.offline && needsNetwork.MatchString(text) {
 		phrases = append(phrases, "the network is off")
+	}
+	if t.now.Sandbox == string(sandbox.Landlock) && gradleIsBarred.MatchString(text) {
+		phrases = append(phrases, "Gradle cannot start under Landlock, and needs the sandbox with namespaces")
 	}
 	// A file that no failure names is a likely cause only if nothing works.
 	withheld := slices.DeleteFunc(slices.Clone(t.now.Withheld), func(name string) bool {

@@ -12,9 +12,10 @@ import (
 
 var (
 	// runsMembers is a script that runs those of a workspace's members, often after building them.
-	runsMembers = regexp.MustCompile(`\b(turbo|lerna|nx|workspaces)\b|\b(npm|pnpm|bun)\s([^&;]*\s)?(-r|--recursive|--filter|-ws)\b`)
+	runsMembers = regexp.MustCompile(`\b(turbo|lerna|nx|workspaces)\b|\b(npm|pnpm|bun)\s([^&;]*\s)?(-r|--recursive|--filter|-F|-ws)\b`)
 	// onlyRunsMembers is one that does nothing but run each member's test script.
-	onlyRunsMembers = regexp.MustCompile(`^(npm|pnpm|yarn)( (run|-r|--recursive|-ws|(--)?workspaces|foreach|-A|--all|--if-present|--parallel|test))+$`)
+	onlyRunsMembers = regexp.MustCompile(`^(npm|pnpm|yarn|bun)( (run|test|-r|--recursive|-ws|(--)?workspaces|foreach|-A|--all|` +
+		`(--filter|-F)[ =]['"]?\*\*?['"]?|--if-present|--parallel|--sequential|--stream|--no-bail))+$`)
 )
 
 // concernedPackages gives the packages whose tests bear on the one in dir. In a workspace, those are the top
