@@ -73,10 +73,24 @@ var gradleScript []byte
 
 // jvmRunner runs Maven or Gradle, which write JUnit reports into each module's build folder.
 type jvmRunner struct {
-	plainOutput
-	dir    string
-	gradle bool
-	stale  map[string]time.Time // the reports that were there before the run
+	dir     string
+	gradle  bool
+	stale   map[string]time.Time // the reports that were there before the run
+	crash   ends                 // what Surefire says of a JVM that died
+	inCrash bool
+}
+
+// forkDied starts Surefire's account of a JVM that crashed, exited or timed out. No report tells of that,
+// and Surefire 2 lets the build succeed when failed tests are ignored.
+var forkDied = regexp.MustCompile(`^(\[ERROR\] )?(\S+Exception: )?` +
+	`(The forked VM terminated without|There was an error in the forked process|There was a timeout (or other error )?in the fork)`)
+
+func (r *jvmRunner) read(line string, _ *log) string {
+	r.inCrash = forkDied.MatchString(line) || r.inCrash && !strings.HasPrefix(line, "[INFO]")
+	if r.inCrash && !strings.Contains(line, "Command was ") {
+		r.crash.add(line)
+	}
+	return line
 }
 
 // start makes failed tests no failure of the build, which would skip the modules that depend on theirs.
@@ -117,6 +131,10 @@ var objectAddress = regexp.MustCompile(`@[0-9a-f]{5,8}\b|\$\$Lambda[$/\w]*`)
 
 func (r *jvmRunner) finish(site mirror.Site, l *log) {
 	l.named = true
+	if crash := r.crash.String(); crash != "" {
+		l.add("the tests' JVM", broken, crash)
+		l.stopsEarly = true
+	}
 	reports := r.reports(site.Tree.FS())
 	for _, name := range slices.Sorted(maps.Keys(reports)) {
 		if !reports[name].Equal(r.stale[name]) {
