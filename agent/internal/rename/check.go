@@ -3,6 +3,7 @@ package rename
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -75,10 +76,36 @@ func listPlaces(places []place) string {
 	return listLines(lines)
 }
 
-// check asks the servers about some changes to an overlay.
+// check asks the servers about some changes to an overlay. They read only the syntax of plain JavaScript,
+// so each such holder gets a first line that asks for more.
 func (d *draft) check(ctx context.Context, overlay map[string][]byte, changes []workspace.Change) ([]evidence.ServerRun, []evidence.Problem, error) {
+	overlay, changes = maps.Clone(overlay), slices.Clone(changes)
+	marked := map[string]bool{}
+	for _, name := range d.holders {
+		if marked[name] = isJavaScript(name); marked[name] {
+			overlay[name] = []byte(withTypeCheck(string(overlay[name])))
+		}
+	}
+	for i, change := range changes {
+		if marked[change.Path] {
+			changes[i].Before, changes[i].After = withTypeCheck(change.Before), withTypeCheck(change.After)
+		}
+	}
 	c := workspace.Comparison{Before: d.version(overlay, changes), After: d.version(applied(overlay, changes), changes), Changes: changes}
-	return d.Servers.Check(ctx, d.Project, c)
+	runs, problems, err := d.Servers.Check(ctx, d.Project, c)
+	for i, p := range problems {
+		if marked[p.Path] {
+			problems[i].Line--
+		}
+	}
+	return runs, problems, err
+}
+
+func withTypeCheck(text string) string {
+	if strings.HasPrefix(text, "#!") { // That is an error on any line but the first.
+		text = "//" + text
+	}
+	return "// @ts-check\n" + text
 }
 
 // checkErrors asks the server whether the rename adds an error. It may pass over some files, such as those

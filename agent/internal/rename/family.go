@@ -18,6 +18,8 @@ func isGo(name string) bool     { return path.Ext(name) == ".go" }
 func isPython(name string) bool { return path.Ext(name) == ".py" || path.Ext(name) == ".pyi" }
 func isScript(name string) bool { return scriptFile.MatchString(name) }
 
+func isJavaScript(name string) bool { return isScript(name) && strings.Contains(path.Ext(name), "js") }
+
 // unitOf gives what the files that share top-level names have in common: a Go package, or a module and its stubs.
 func unitOf(name string) string {
 	switch {

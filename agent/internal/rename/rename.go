@@ -58,6 +58,8 @@ func Run(ctx context.Context, request Request) (Result, error) {
 		// A Go type may fit an interface by chance, and need its method's name for another. The server knows which are tied.
 		if alone, errAlone := j.try(ctx, target); errAlone == nil {
 			result, err = alone, nil
+			// It cannot know of a type assertion, so the model is shown the declarations that keep the name.
+			result.Remaining = slices.Concat(family[len(target):], result.Remaining)
 		}
 	}
 	if err != nil {

@@ -25,6 +25,7 @@ func TestGo(t *testing.T) {
 		"end/a.go":     "package end\n\ntype Ender interface{ Close() error }\n\ntype Own struct{ Ender }\n",
 		"end/b.go":     "package end\n\nimport \"io\"\n\ntype File struct{}\n\nfunc (File) Close() error { return nil }\n\nvar _ io.Closer = File{}\n",
 		"local/sum.go": "package local\n\nfunc Sum(n int) int {\n\tm := n\n\treturn m + n\n}\n",
+		"start/a.go":   "package start\n\nfunc init() {}\n",
 	})
 	for _, name := range []string{"Saver.Save", "Disk.Save"} {
 		result := f.renames(name, "Store", f.replaced("Save(", "Store(", "a.go", "b.go", "far/far.go"))
@@ -33,7 +34,10 @@ func TestGo(t *testing.T) {
 		}
 		f.reset()
 	}
-	f.renames("Ender.Close", "End", f.replaced("Close", "End", "end/a.go")) // File fits by chance.
+	result := f.renames("Ender.Close", "End", f.replaced("Close", "End", "end/a.go")) // File may fit by chance.
+	if !strings.Contains(result, "\nend/b.go:7: func (File) Close") {
+		t.Errorf("got %q", result)
+	}
 	f.reset()
 	f.renames("sep", "separator", f.replaced("sep(", "separator(", "os_unix.go", "os_plan9.go"))
 	f.reset()
@@ -48,6 +52,7 @@ func TestGo(t *testing.T) {
 	f.refuses("Keep", "func", "")
 	f.refuses("Keep", "Keep", "has that name already")
 	f.refuses("Money.String", "Text", "by its name")
+	f.refuses("init", "setUp", "by its name")
 	f.refuses("File.Close", "End", "")
 	f.refuses("Both", "All", "made.go")
 }
@@ -59,7 +64,8 @@ func TestPython(t *testing.T) {
 			"\r\n    def lower(self):\r\n        pass\r\n",
 		"high.py":   "from tax import Rate\n\n\nclass High(Rate):\n    def percent(self):\n        return 20\n\n\nHigh().percent()\nRate().missing\n",
 		"till.py":   "from tax import due\n\n\ndef show(rate, total):\n    print(rate.percent(), due(1))\n    getattr(rate, 'percent')\n",
-		"worker.py": "import threading\n\n\nclass Worker(threading.Thread):\n    def run(self):\n        pass\n",
+		"worker.py": "import threading\n\n\nclass Worker(threading.Thread):\n    def run(self):\n        pass\n\n    def begin(self):\n        pass\n",
+		"hub.py":    "import abc\n\n\nclass Hub(abc.ABC):\n    def register(self):\n        pass\n",
 		"README.md": "Call `Rate.percent()`.\n",
 	})
 	result := f.renames("Low.percent", "share", f.replaced("percent", "share", "tax.py", "low.py", "high.py"))
@@ -69,11 +75,14 @@ func TestPython(t *testing.T) {
 	f.reset()
 	f.renames("Rate", "Ratio", f.replaced("Rate", "Ratio", "tax.py", "low.py", "high.py")) // An old error quotes the name.
 	f.reset()
+	f.renames("Hub.register", "enrol", f.replaced("register", "enrol", "hub.py")) // Only the metaclass has that name.
+	f.reset()
 
 	f.refuses("percent", "other", "is taken")
 	f.refuses("Rate.percent", "lower", "Low.lower")
 	f.refuses("due", "total", "till.py:5")
 	f.refuses("Worker.run", "work", "outside the project")
+	f.refuses("Worker.begin", "start", "inherits")
 }
 
 var script = files{
@@ -97,6 +106,26 @@ func TestTypeScript(t *testing.T) {
 	f.refuses("tax.ts:1", "first", "is taken")
 	f.refuses("tax.ts:1", "all", "till.ts")
 	f.refuses("tax.ts:1", "class", "")
+}
+
+func TestPlainJavaScript(t *testing.T) {
+	f := newFixture(t, "tsc", files{
+		"tax.mjs":  "export function tax(n) { return n }\nexport class Rate {\n  percent() { return this.unknown }\n  toJSON() { return 1 }\n}\n",
+		"till.mjs": "#!/usr/bin/env node\nimport { tax, Rate } from './tax.mjs'\nconst all = 1\nconsole.log(tax(all), new Rate().percent())\n",
+		"due.cjs":  "function due() {}\nmodule.exports = { due }\n",
+		"use.cjs":  "const { due } = require('./due.cjs')\ndue()\n",
+	})
+	f.renames("tax.mjs:1", "levy", files{
+		"tax.mjs":  strings.Replace(f.content["tax.mjs"], "tax", "levy", 1),
+		"till.mjs": strings.NewReplacer("tax,", "levy,", "tax(", "levy(").Replace(f.content["till.mjs"]),
+	})
+	f.reset()
+	f.renames("Rate.percent", "share", f.replaced("percent", "share", "tax.mjs", "till.mjs"))
+	f.reset()
+	f.renames("due.cjs:1", "owed", files{"due.cjs": "function owed() {}\nmodule.exports = { due: owed }\n"})
+	f.reset()
+	f.refuses("tax.mjs:1", "all", "till.mjs:")
+	f.refuses("Rate.toJSON", "plain", "by its name")
 }
 
 func TestARenameIsOneOfManyChanges(t *testing.T) {

@@ -52,11 +52,14 @@ var (
 	// goProtocol matches the methods that Go's library looks for at run time, so that no compiler misses them.
 	goProtocol     = regexp.MustCompile(`^(String|GoString|Error|Unwrap|(Marshal|Unmarshal)(JSON|Text|Binary|XML|YAML))$`)
 	pythonProtocol = regexp.MustCompile(`^__\w+__$`)
+	scriptProtocol = regexp.MustCompile(`^(toString|toJSON|valueOf)$`)
 )
 
 func checkNames(target index.Hit, to string) error {
 	isProtocol := target.Kind == "constructor" || isPython(target.Path) && pythonProtocol.MatchString(target.Name) ||
-		isGo(target.Path) && target.Kind == "method" && goProtocol.MatchString(target.Name)
+		isScript(target.Path) && target.Kind == "method" && scriptProtocol.MatchString(target.Name) ||
+		isGo(target.Path) && target.Kind == "method" && goProtocol.MatchString(target.Name) ||
+		isGo(target.Path) && target.Kind == "function" && (target.Name == "init" || target.Name == "main")
 	switch {
 	case !identifier.MatchString(to):
 		return fmt.Errorf("%.100q is not a valid name; give the new name alone, without a type or package", to)
