@@ -182,6 +182,29 @@ func TestLaterAttemptsRunSideBySideAndThePassIsProposed(t *testing.T) {
 	}
 }
 
+func TestAnAttemptThatRemovesTheTestsIsNotChosen(t *testing.T) {
+	m := e2e.NewModel("")
+	var begun atomic.Int32
+	m.Reply = func(r e2e.Request) string {
+		if len(r.Messages) > 2 {
+			return "say Done."
+		}
+		return []string{
+			change("tax.js", "= 10", "= 5"), `call run_command {"command": "rm tax.test.js package.json"}`, change("tax.js", "= 10", "= 20 / 2"),
+		}[begun.Add(1)-1]
+	}
+	s := scriptedAgent(t, m, shop(t), testsOnly(map[string]any{"attempts": 3, "parallel": 1, "allow": []string{"rm"}})).NewSession()
+	wantVerdict(t, finished(t, s, Request{Prompt: "Go."}), VerdictPassed, "attempt 3 of 3")
+}
+
+func TestASecretInATestsTitleIsMasked(t *testing.T) {
+	token := "ghp_" + "aB3dE5fG7hJ9kL1mN3pQ5rS7tU9vW1xY3zA5"
+	m := e2e.NewModel(change("tax.test.js", "tax(1)", "tax(2)"))
+	files := shop(t, "test('takes "+token+"', () => {\n  tax(1)\n});")
+	status := finished(t, scriptedAgent(t, m, files, testsOnly(map[string]any{"run_tests": "never"})).NewSession(), Request{Prompt: "Go."})
+	wantVerdict(t, status, VerdictUntested, "changes existing tests: takes [masked")
+}
+
 func TestProblemsAreToldAFewTimesAndGoStaleWithTheText(t *testing.T) {
 	files := map[string]string{
 		"tsconfig.json": `{"compilerOptions": {"strict": true}}`,

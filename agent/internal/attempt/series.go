@@ -37,7 +37,7 @@ type Standing int
 // The standings.
 const (
 	Unchanged Standing = iota // it has made no change
-	Unproven                  // its tests gave no answer
+	Unproven                  // its tests gave no answer, or did not run though an earlier try failed them
 	Failed
 	Passed // nothing that could be tried has found a fault
 )

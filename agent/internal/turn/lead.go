@@ -67,7 +67,7 @@ func (l *lead) work(ctx context.Context) (string, error) {
 func (l *lead) try(ctx context.Context, work attempt.Attempt, number int) (attempt.Outcome, error) {
 	if number == 1 {
 		defer l.checkpoint()
-		return l.solve(ctx)
+		return l.solve(ctx, l.solver)
 	}
 	j := l.job.inBackground(number)
 	s, err := newSolver(ctx, j, work, j.requests.hidden(fmt.Sprint("attempt ", number)))
@@ -76,7 +76,7 @@ func (l *lead) try(ctx context.Context, work attempt.Attempt, number int) (attem
 	}
 	s.prompts, s.repeats = l.prompts, true
 	s.format.Begin(l.primary, true)
-	return s.solve(ctx)
+	return s.solve(ctx, l.solver)
 }
 
 // takeSteering passes on what the user has decided or written since the last step.

@@ -51,11 +51,11 @@ func newSolver(ctx context.Context, j job, work attempt.Attempt, ask loop.Model)
 	return s, nil
 }
 
-// solve runs the loop, and says how the proposal stands afterwards.
-func (s *solver) solve(ctx context.Context) (attempt.Outcome, error) {
+// solve runs the loop, and says how the proposal stands afterwards. first has made the first attempt.
+func (s *solver) solve(ctx context.Context, first *solver) (attempt.Outcome, error) {
 	answer, err := loop.Run(ctx, s.loop, s.Thread)
 	outcome := attempt.Outcome{Answer: answer, Standing: attempt.Passed, Harm: s.verifier.Harm}
-	switch found := s.verifier.Conclusion(); {
+	switch found := s.verifier.Conclusion(first.verifier); {
 	case !found.Changed:
 		outcome.Standing = attempt.Unchanged
 	case found.Failed:

@@ -26,6 +26,9 @@ func (v *Verifier) askServers(ctx context.Context) (faults string, err error) {
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
+	for i, change := range report.TestChanges { // A test's title is any text.
+		report.TestChanges[i].Name = v.Commands.Files.Show(change.Name)
+	}
 	v.publish()
 	faults = listProblems("Your changes cause these errors. Mend them.", report.Problems)
 	faults += listProblems("These uses do not fit your changes. Mend those that are wrong.", v.noteDoubts(report.Doubts))

@@ -3,6 +3,7 @@ package verify
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/agentls/agentls/agent/internal/evidence"
@@ -141,16 +142,32 @@ func countRejected(stage *workspace.Stage) (count int) {
 type Conclusion struct {
 	Changed      bool // the attempt has changed the proposal
 	Failed       bool
-	Inconclusive bool // a suite ran, and gave no answer
+	Inconclusive bool // a suite gave no answer, or what the first attempt failed has not judged this one
 }
 
-// Conclusion sums up the last round.
-func (v *Verifier) Conclusion() Conclusion {
+// Conclusion sums up the last round. first is the verifier of the first attempt, which may be v.
+func (v *Verifier) Conclusion(first *Verifier) Conclusion {
 	if v.round == nil || v.round.edition == v.start || len(v.round.comparison.Changes) == 0 {
 		return Conclusion{}
 	}
 	verdict := judgeReport(&v.round.report)
-	return Conclusion{true, verdict == Failed || v.check.failure != "", verdict == Untested && len(v.round.report.Suites) > 0}
+	inconclusive := verdict == Untested && len(v.round.report.Suites) > 0 ||
+		v.Commands.Check == "" && evades(v.round.report, first.round.report)
+	return Conclusion{true, verdict == Failed || v.check.failure != "", inconclusive}
+}
+
+// evades reports whether a proposal has no faults only for want of the judge that found another's:
+// the tests no longer run, or the server gives no answer and no test makes up for it.
+func evades(report, failed evidence.Report) bool {
+	if len(report.Suites) > 0 {
+		return false
+	}
+	testsFailed := slices.ContainsFunc(failed.Suites, func(run evidence.SuiteRun) bool { return run.Outcome == evidence.Failed })
+	silent := map[string]bool{}
+	for _, run := range slices.Backward(report.Servers) { // A server's first run has the files that it did check.
+		silent[run.Name] = run.Unchecked != ""
+	}
+	return testsFailed || slices.ContainsFunc(failed.Problems, func(p evidence.Problem) bool { return silent[p.Source] })
 }
 
 // Harm counts the faults of the last round. For a failed check, those are the lines that the proposal adds to its output.
