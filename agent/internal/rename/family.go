@@ -20,11 +20,14 @@ func isScript(name string) bool { return scriptFile.MatchString(name) }
 
 func isJavaScript(name string) bool { return isScript(name) && strings.Contains(path.Ext(name), "js") }
 
+var packageClause = regexp.MustCompile(`(?m)^package +[\pL\pN_]+`)
+
 // unitOf gives what the files that share top-level names have in common: a Go package, or a module and its stubs.
-func unitOf(name string) string {
+func (j *job) unitOf(name string) string {
 	switch {
-	case isGo(name):
-		return path.Dir(name) + "/"
+	case isGo(name): // A folder may also hold external tests and generators.
+		text, _ := j.Stage.Read(name)
+		return path.Dir(name) + "/" + packageClause.FindString(text)
 	case isPython(name):
 		return strings.TrimSuffix(name, "i")
 	}
@@ -38,7 +41,7 @@ func (j *job) inScope(ctx context.Context, overlay map[string][]byte, declaratio
 		return nil, err
 	}
 	for _, other := range named {
-		if other.Container != declaration.Container || unitOf(other.Path) != unitOf(declaration.Path) {
+		if other.Container != declaration.Container || j.unitOf(other.Path) != j.unitOf(declaration.Path) {
 			continue
 		}
 		outline, err := j.ask(ctx, overlay, "outline", declaration.Path)

@@ -25,7 +25,9 @@ func TestGo(t *testing.T) {
 		"end/a.go":     "package end\n\ntype Ender interface{ Close() error }\n\ntype Own struct{ Ender }\n",
 		"end/b.go":     "package end\n\nimport \"io\"\n\ntype File struct{}\n\nfunc (File) Close() error { return nil }\n\nvar _ io.Closer = File{}\n",
 		"local/sum.go": "package local\n\nfunc Sum(n int) int {\n\tm := n\n\treturn m + n\n}\n",
-		"start/a.go":   "package start\n\nfunc init() {}\n",
+		"start/a.go":   "package start\n\nfunc init() {}\n\nvar ready bool\n",
+
+		"start/a_test.go": "package start_test\n\nvar done bool\n",
 	})
 	for _, name := range []string{"Saver.Save", "Disk.Save"} {
 		result := f.renames(name, "Store", f.replaced("Save(", "Store(", "a.go", "b.go", "far/far.go"))
@@ -40,6 +42,8 @@ func TestGo(t *testing.T) {
 	}
 	f.reset()
 	f.renames("sep", "separator", f.replaced("sep(", "separator(", "os_unix.go", "os_plan9.go"))
+	f.reset()
+	f.renames("ready", "done", f.replaced("ready", "done", "start/a.go")) // Only another package has that name.
 	f.reset()
 	f.renames("local/sum.go:4:2", "total", files{"local/sum.go": "package local\n\nfunc Sum(n int) int {\n\ttotal := n\n\treturn total + n\n}\n"})
 	f.reset()
