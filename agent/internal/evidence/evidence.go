@@ -50,6 +50,9 @@ type Problem struct {
 	Source  string `json:"source"` // the server's name, or "index"
 }
 
+// MaxProblems is the most that one server reports.
+const MaxProblems = 100
+
 // ServerRun is one language server's look at a proposal.
 type ServerRun struct {
 	Name      string  `json:"name"`              // of the server, or of the language if none is installed

@@ -137,7 +137,7 @@ func serverFact(run evidence.ServerRun, problems []evidence.Problem) Fact {
 	}
 	text, level := fmt.Sprintf("%s checked %s in %s: no new errors.", run.Name, scope, duration(run.Seconds)), Pass
 	if found > 0 {
-		text, level = strings.Replace(text, "no new errors", count(found, "new error"), 1), Fail
+		text, level = strings.Replace(text, "no new errors", atLeast(found)+count(found, "new error"), 1), Fail
 	}
 	if run.Unasked > 0 {
 		text += fmt.Sprintf(" Not checked: %d more that depend on the changes.", run.Unasked)
@@ -175,6 +175,14 @@ func count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// atLeast qualifies a number of problems that may have been cut off.
+func atLeast(problems int) string {
+	if problems >= evidence.MaxProblems {
+		return "at least "
+	}
+	return ""
 }
 
 func some(names []string) string {

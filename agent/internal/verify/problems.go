@@ -78,7 +78,7 @@ func listProblems(heading string, problems []evidence.Problem) string {
 		lines = append(lines, fmt.Sprintf("%s:%d: %s", p.Path, p.Line, p.Message))
 	}
 	if len(problems) > maxTold {
-		lines = append(lines, fmt.Sprintf("[and %d more]", len(problems)-maxTold))
+		lines = append(lines, fmt.Sprintf("[and %s%d more]", atLeast(len(problems)), len(problems)-maxTold))
 	}
 	return strings.Join(lines, "\n") + "\n"
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/agentls/agentls/agent/internal/evidence"
@@ -40,5 +41,25 @@ func TestTheVerdictIsNoBetterThanItsEvidence(t *testing.T) {
 		if got := tc.Verdict(); got != tc.want {
 			t.Errorf("%s: got %s, want %s", name, got, tc.want)
 		}
+	}
+}
+
+func TestACountAtTheLimitIsNotExact(t *testing.T) {
+	problems := make([]evidence.Problem, evidence.MaxProblems)
+	for _, text := range []string{serverFact(evidence.ServerRun{}, problems).Text, listProblems("", problems)} {
+		if !strings.Contains(text, "at least") {
+			t.Errorf("got %q", text)
+		}
+	}
+}
+
+func TestAnAttemptMustFaceWhatTheFirstFailed(t *testing.T) {
+	first := evidence.Report{Problems: []evidence.Problem{{Source: "gopls"}}}
+	checked, silent := evidence.ServerRun{Name: "gopls"}, evidence.ServerRun{Name: "gopls", Unchecked: "it crashed"}
+	if !evades(evidence.Report{Servers: []evidence.ServerRun{silent}}, first) {
+		t.Error("a dead server counts as clean")
+	}
+	if evades(evidence.Report{Servers: []evidence.ServerRun{checked, silent}}, first) {
+		t.Error("one skipped file counts as no answer")
 	}
 }
