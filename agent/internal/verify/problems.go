@@ -26,6 +26,9 @@ func (v *Verifier) askServers(ctx context.Context) (faults string, err error) {
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
+	for i, change := range report.TestChanges { // A test's title is any text.
+		report.TestChanges[i].Name = v.Commands.Files.Show(change.Name)
+	}
 	v.publish()
 	faults = listProblems("Your changes cause these errors. Mend them.", report.Problems)
 	faults += listProblems("These uses do not fit your changes. Mend those that are wrong.", v.noteDoubts(report.Doubts))
@@ -75,7 +78,7 @@ func listProblems(heading string, problems []evidence.Problem) string {
 		lines = append(lines, fmt.Sprintf("%s:%d: %s", p.Path, p.Line, p.Message))
 	}
 	if len(problems) > maxTold {
-		lines = append(lines, fmt.Sprintf("[and %d more]", len(problems)-maxTold))
+		lines = append(lines, fmt.Sprintf("[and %s%d more]", atLeast(len(problems)), len(problems)-maxTold))
 	}
 	return strings.Join(lines, "\n") + "\n"
 }
