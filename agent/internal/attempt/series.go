@@ -13,10 +13,12 @@ import (
 // The first runs on Live, so the user sees its hunks at once. It stays there while the others run on forks,
 // and for good once the user has begun to review it.
 type Series struct {
-	Live   Attempt
-	Tries  int // at most
-	Width  int // how many may run side by side
-	Events event.Sink
+	Live  Attempt
+	Tries int // at most
+	Width int // how many may run side by side
+	// WantsPass also has a try repeated whose tests fail as they did before.
+	WantsPass bool
+	Events    event.Sink
 	// Try does the work once and has it verified. Tries are numbered from 1.
 	Try func(ctx context.Context, work Attempt, number int) (Outcome, error)
 
@@ -27,7 +29,7 @@ type Series struct {
 type Outcome struct {
 	Answer   string
 	Standing Standing
-	// Harm counts the faults of a try that has failed. It may be slow, and is asked only to choose among several.
+	// Harm counts the faults of a try that has not passed. It may be slow, and is asked only to choose among several.
 	Harm func(context.Context) int
 }
 
@@ -39,7 +41,8 @@ const (
 	Unchanged Standing = iota // it has made no change
 	Unproven                  // its tests gave no answer, or did not run though an earlier try failed them
 	Failed
-	Passed // nothing that could be tried has found a fault
+	NoWorse // only tests fail that did before
+	Passed  // nothing that could be tried has found a fault
 )
 
 // Result is what a series leaves in Live.
@@ -62,7 +65,7 @@ func (s *Series) Run(ctx context.Context) (Result, error) {
 	s.Restart()
 	outcome, err := s.Try(ctx, s.Live, 1)
 	result := Result{outcome.Answer, 1, 1}
-	if err != nil || outcome.Standing != Failed {
+	if err != nil || outcome.Standing < Failed || s.suffices(outcome) {
 		return result, err
 	}
 	var later []try
@@ -77,6 +80,10 @@ func (s *Series) Run(ctx context.Context) (Result, error) {
 		return result, nil
 	}
 	return Result{chosen.Answer, result.Made, chosen.number}, nil
+}
+
+func (s *Series) suffices(o Outcome) bool {
+	return o.Standing == Passed || o.Standing == NoWorse && !s.WantsPass
 }
 
 // retry makes the tries after the first, and gives those that came to an end, in that order.
@@ -100,7 +107,7 @@ func (s *Series) retry(ctx context.Context) (ended []try, made int) {
 		return made, true
 	}
 	run := func(number int) {
-		s.Events.Notice("The proposal fails, so attempt %d of %d starts afresh.", number, s.Tries)
+		s.Events.Notice("The proposal has not passed, so attempt %d of %d starts afresh.", number, s.Tries)
 		work := s.start.Fork()
 		outcome, err := s.Try(ctx, work, number)
 		mu.Lock()
@@ -112,7 +119,7 @@ func (s *Series) retry(ctx context.Context) (ended []try, made int) {
 			broken = true
 		default:
 			ended = append(ended, try{outcome, work, number})
-			if outcome.Standing == Passed {
+			if s.suffices(outcome) {
 				cancel()
 			}
 		}
@@ -128,7 +135,7 @@ func (s *Series) retry(ctx context.Context) (ended []try, made int) {
 	return ended, made
 }
 
-// best gives the first of the tries with the highest standing and, among failed ones, the least harm.
+// best gives the first of the tries with the highest standing and, among those, the least harm.
 func best(ctx context.Context, tries []try) try {
 	top := slices.MaxFunc(tries, func(a, b try) int { return int(a.Standing - b.Standing) })
 	tries = slices.DeleteFunc(tries, func(t try) bool { return t.Standing != top.Standing })

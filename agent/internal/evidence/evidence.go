@@ -21,6 +21,7 @@ type Check struct {
 	Command  string          `json:"command"`
 	Role     Role            `json:"role,omitempty"`
 	Exit     int             `json:"exit"`
+	TimedOut bool            `json:"timed_out,omitempty"`
 	Seconds  float64         `json:"seconds,omitempty"`
 	Sandbox  string          `json:"sandbox"`
 	Lost     []string        `json:"lost,omitempty"` // effects that the proposal cannot carry

@@ -12,8 +12,6 @@ import (
 	"github.com/agentls/agentls/internal/workspace"
 )
 
-const maxProblems = 100 // from one server
-
 // Check asks about the changed files and those that depend on them. It gives a run for each server or language
 // that the changes concern, and the errors that are new. The error is only ever that of ctx.
 //
@@ -84,7 +82,7 @@ func (c *check) run(ctx context.Context, s *server) error {
 	if err != nil {
 		return err
 	}
-	for _, f := range faults[:min(len(faults), maxProblems)] {
+	for _, f := range faults[:min(len(faults), evidence.MaxProblems)] {
 		c.problems = append(c.problems, evidence.Problem{Path: f.path, Line: f.line + 1, Message: c.phrase(f.message), Source: c.recipe.name})
 	}
 	c.record(after, asked, unasked)

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
@@ -122,7 +123,7 @@ func TestProblemsAndDependentsAreBounded(t *testing.T) {
 	f := newFixture(t, many)
 	f.useFake("pulls", "")
 	runs, problems := f.check(remove("0.toy"))
-	if len(problems) != maxProblems || runs[0].Files != maxDependents || runs[0].Unasked != 5 {
+	if len(problems) != evidence.MaxProblems || runs[0].Files != maxDependents || runs[0].Unasked != 5 {
 		t.Errorf("got %+v and %d problems", runs, len(problems))
 	}
 }

@@ -21,8 +21,8 @@ type Consent struct {
 func (a *Asker) Once(ctx context.Context, c Consent) (allowed, answered bool, err error) {
 	a.asking.Lock()
 	defer a.asking.Unlock()
-	earlier := a.unstored[c.File+c.Text]
-	if stored, err := os.ReadFile(c.File); err == nil {
+	earlier, isUnstored := a.unstored[c.File+c.Text]
+	if stored, err := os.ReadFile(c.File); err == nil && !isUnstored {
 		earlier = strings.TrimSpace(string(stored))
 	}
 	if earlier == allow || earlier == deny && !c.Insist {
@@ -36,6 +36,7 @@ func (a *Asker) Once(ctx context.Context, c Consent) (allowed, answered bool, er
 		_ = os.MkdirAll(filepath.Dir(c.File), 0o700) // If this matters, the write fails.
 		err = os.WriteFile(c.File, []byte(given.text+"\n"), 0o600)
 	}
+	delete(a.unstored, c.File+c.Text)
 	if c.File == "" || err != nil {
 		if a.unstored == nil {
 			a.unstored = map[string]string{}

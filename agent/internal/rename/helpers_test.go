@@ -88,9 +88,9 @@ func (f *fixture) call(name string, arguments ...string) string {
 }
 
 // renames checks the bytes of every file: want has those that change. It gives the tool's result.
-func (f *fixture) renames(name, to string, want files) string {
+func (f *fixture) renames(name, to string, want files, more ...string) string {
 	f.t.Helper()
-	result := f.call("rename", "name", name, "to", to)
+	result := f.call("rename", append([]string{"name", name, "to", to}, more...)...)
 	if !strings.HasPrefix(result, "Renamed") {
 		f.t.Errorf("%s to %s: %s", name, to, result)
 		return result

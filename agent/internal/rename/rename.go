@@ -20,6 +20,7 @@ import (
 // Request is a rename to make in a stage.
 type Request struct {
 	Name, To string // a symbol as the index takes it, and its new name
+	All      *bool  // whether uses on values of unknown type are renamed; if nil, they make it refuse
 	Stage    *workspace.Stage
 	Index    *index.Index
 	Servers  *langserver.Pool
@@ -119,7 +120,7 @@ func (j *job) try(ctx context.Context, declarations []index.Hit) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
-	for _, step := range []func(context.Context) error{d.complete, d.checkMeanings, d.checkErrors, d.checkInheritance} {
+	for _, step := range []func(context.Context) error{d.complete, d.settleUnsure, d.checkMeanings, d.checkErrors, d.checkInheritance} {
 		if err := step(ctx); err != nil {
 			return Result{}, err
 		}

@@ -72,7 +72,12 @@ func TestPython(t *testing.T) {
 		"hub.py":    "import abc\n\n\nclass Hub(abc.ABC):\n    def register(self):\n        pass\n",
 		"README.md": "Call `Rate.percent()`.\n",
 	})
-	result := f.renames("Low.percent", "share", f.replaced("percent", "share", "tax.py", "low.py", "high.py"))
+	f.refuses("Low.percent", "share", "till.py:5")
+	want := f.replaced("percent", "share", "tax.py", "low.py", "high.py")
+	want["till.py"] = strings.Replace(f.content["till.py"], "rate.percent", "rate.share", 1)
+	f.renames("Low.percent", "share", want, "all", "true")
+	f.reset()
+	result := f.renames("Low.percent", "share", f.replaced("percent", "share", "tax.py", "low.py", "high.py"), "all", "false")
 	if _, rest, _ := strings.Cut(result, "mean it:\n"); !strings.HasPrefix(rest, "till.py:5: print(") || strings.Count(rest, "\n") != 2 {
 		t.Errorf("got %q", result)
 	}

@@ -11,19 +11,11 @@ import (
 
 func (d *draft) result(ctx context.Context) (Result, error) {
 	result := Result{From: d.from, To: d.To, Declarations: slices.Clone(d.declarations), Changes: d.changes(), Unchecked: d.unchecked}
-	after := d.after()
-	namesakes, err := d.ask(ctx, after, "definition", d.from)
+	meansAnother, err := d.placesOfNamesakes(ctx)
 	if err != nil {
 		return Result{}, err
 	}
-	theirUses, err := d.ask(ctx, after, "references", d.from)
-	if err != nil {
-		return Result{}, err
-	}
-	meansAnother, mayUse := map[place]bool{}, map[place]bool{}
-	for _, hit := range slices.Concat(namesakes, certain(theirUses)) {
-		meansAnother[placeOf(hit)] = true
-	}
+	mayUse := map[place]bool{}
 	for _, use := range d.uses {
 		mayUse[placeOf(use)] = !use.Certain
 	}

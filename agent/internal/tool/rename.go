@@ -17,16 +17,20 @@ import (
 // It leaves Seen alone, since the model is not shown the new lines. So a rewrite from its old reading
 // is merged with the rename, and cannot undo it.
 func Rename(files *Files, servers *langserver.Pool, project langserver.Project) Tool {
+	type arguments struct {
+		Name, To string
+		All      *bool
+	}
 	return New(Spec{
 		Name: "rename", Description: "Rename a symbol (Name, Type.Name or PATH:LINE) with all its uses and overrides, in every file. to is the new name.",
-		Parameters: "name to", Example: `{"name": "Server.Start", "to": "Run"}`, Effect: Writes,
-	}, func(ctx context.Context, a struct{ Name, To string }) (string, error) {
+		Parameters: "name to all?:boolean", Example: `{"name": "Server.Start", "to": "Run"}`, Effect: Writes,
+	}, func(ctx context.Context, a arguments) (string, error) {
 		x, err := files.Index()
 		if err != nil {
 			return "", err
 		}
 		bare := func(name string) string { return strings.TrimSuffix(strings.TrimSpace(name), "()") }
-		request := rename.Request{Name: bare(a.Name), To: bare(a.To), Stage: files.Stage, Index: x, Servers: servers, Project: project}
+		request := rename.Request{Name: bare(a.Name), To: bare(a.To), All: a.All, Stage: files.Stage, Index: x, Servers: servers, Project: project}
 		result, err := rename.Run(ctx, request)
 		if err != nil {
 			return "", cmp.Or(ctx.Err(), errors.New(files.Show("nothing was renamed: "+err.Error())))

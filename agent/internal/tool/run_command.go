@@ -132,8 +132,8 @@ func (c *Commands) Run(ctx context.Context, line string, online bool) (report st
 	}
 	offline := !command.Network && sandbox.Choose().Kind.Confines()
 	c.Ran(evidence.Check{
-		Command: line, Role: role, Exit: result.Exit, Seconds: seconds, Sandbox: result.Sandbox, Lost: result.Lost, Withheld: Withheld(result),
-		State: workspace.NewState(started, overlay, onDisk),
+		Command: line, Role: role, Exit: result.Exit, TimedOut: result.TimedOut, Seconds: seconds, Sandbox: result.Sandbox,
+		Lost: result.Lost, Withheld: Withheld(result), State: workspace.NewState(started, overlay, onDisk),
 	})
 	notes = append(notes, c.caveats(line, result, raw.Inexact, offline)...)
 	report = strings.Join(append([]string{strings.TrimRight(result.Output, "\n")}, notes...), "\n")

@@ -42,7 +42,7 @@ func newLead(ctx context.Context, j job, messages []model.Message) (l *lead, err
 	l.repeats, l.loop.Prepare = data.IsRetry(), l.takeSteering
 	l.series = attempt.Series{Live: work, Tries: j.Settings.Attempts, Events: j.Events, Try: l.try}
 	if j.retriesAfresh() {
-		l.series.Tries = max(l.series.Tries, 1+retries)
+		l.series.Tries, l.series.WantsPass = max(l.series.Tries, 1+retries), true
 	}
 	return l, nil
 }

@@ -62,6 +62,8 @@ func (s *solver) solve(ctx context.Context, first *solver) (attempt.Outcome, err
 		outcome.Standing = attempt.Failed
 	case found.Inconclusive:
 		outcome.Standing = attempt.Unproven
+	case found.NoWorse:
+		outcome.Standing = attempt.NoWorse
 	}
 	return outcome, err
 }

@@ -53,7 +53,7 @@ func (a Assessment) Facts() (facts []Fact) {
 	}
 	if len(r.Doubts) > 0 {
 		d := r.Doubts[0]
-		found = append(found, fact("index", Warning, "The index doubts %s, such as %s:%d: %s", count(len(r.Doubts), "use"), d.Path, d.Line, d.Message))
+		found = append(found, fact("index", Warning, "The index doubts at least %s, such as %s:%d: %s", count(len(r.Doubts), "use"), d.Path, d.Line, d.Message))
 	}
 	facts = append(facts, outdated(a.reportStale, append(found, testChangeFacts(r.TestChanges)...)...)...)
 	if r.Attempts.Made > 1 {
@@ -75,6 +75,8 @@ func outdated(stale bool, facts ...Fact) []Fact {
 
 func checkFact(check evidence.Check) Fact {
 	switch {
+	case check.TimedOut:
+		return fact("check", Fail, "The check `%s` did not end within command_timeout, and was stopped after %s.", check.Command, duration(check.Seconds))
 	case check.Exit < 0:
 		return fact("check", Fail, "The check `%s` could not be run.", check.Command)
 	case check.Exit > 0:

@@ -99,7 +99,7 @@ func (a Assessment) judgeCheck() Verdict {
 		return Untested
 	case result.Stale:
 		return Stale
-	case result.Exit != 0:
+	case result.Exit != 0, result.TimedOut:
 		return Failed
 	}
 	return Passed

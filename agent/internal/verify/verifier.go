@@ -142,6 +142,7 @@ func countRejected(stage *workspace.Stage) (count int) {
 type Conclusion struct {
 	Changed      bool // the attempt has changed the proposal
 	Failed       bool
+	NoWorse      bool
 	Inconclusive bool // a suite gave no answer, or what the first attempt failed has not judged this one
 }
 
@@ -153,7 +154,7 @@ func (v *Verifier) Conclusion(first *Verifier) Conclusion {
 	verdict := judgeReport(&v.round.report)
 	inconclusive := verdict == Untested && len(v.round.report.Suites) > 0 ||
 		v.Commands.Check == "" && evades(v.round.report, first.round.report)
-	return Conclusion{true, verdict == Failed || v.check.failure != "", inconclusive}
+	return Conclusion{true, verdict == Failed || v.check.failure != "", verdict == NoWorse, inconclusive}
 }
 
 // evades reports whether a proposal has no faults only for want of the judge that found another's:
@@ -174,8 +175,11 @@ func evades(report, failed evidence.Report) bool {
 func (v *Verifier) Harm(ctx context.Context) int {
 	harm := len(v.round.report.Problems)
 	for _, run := range v.round.report.Suites {
-		if run.Outcome == evidence.Failed {
+		switch {
+		case run.Outcome == evidence.Failed:
 			harm += max(len(run.NewFailures), 1)
+		case judgeReport(&v.round.report) == NoWorse:
+			harm += len(run.OldFailures)
 		}
 	}
 	if v.check.failure != "" {
