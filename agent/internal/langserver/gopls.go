@@ -42,6 +42,9 @@ func (s *server) askGopls(ctx context.Context, a *answer, names []string) error 
 	if len(built) == 0 {
 		return nil
 	}
+	if err := s.loadPackages(ctx, a, built); err != nil {
+		return err
+	}
 	err := s.callAgain(ctx, protocol.MethodWorkspaceExecuteCommand, object{"command": diagnoseFiles, "arguments": []any{object{"Files": addresses}}}, nil)
 	if err != nil {
 		return err
@@ -55,8 +58,14 @@ func (s *server) askGopls(ctx context.Context, a *answer, names []string) error 
 		}
 	}
 	a.whole = !modules[""]
-	for _, name := range built { // gopls is silent on a file in no package, but refuses any question about it.
-		err := s.call(ctx, protocol.MethodTextDocumentDefinition, protocol.TextDocumentPositionParams{TextDocument: s.identify(name)}, nil)
+	return nil
+}
+
+// loadPackages asks a question about each file, which has gopls load its package. diagnoseFiles covers only those
+// that are loaded, so it could call a new one clean. A file in no package shows by a refusal.
+func (s *server) loadPackages(ctx context.Context, a *answer, names []string) error {
+	for _, name := range names {
+		err := s.callAgain(ctx, protocol.MethodTextDocumentDefinition, protocol.TextDocumentPositionParams{TextDocument: s.identify(name)}, nil)
 		if err != nil && !isRefusal(err) {
 			return err
 		}

@@ -46,7 +46,9 @@ func TestGopls(t *testing.T) {
 	f.finds("", replace("old/old.go", "package old", "// Old.\n\npackage old"))
 	f.finds("", move("old/old.go", "old/older.go"))
 	f.finds("", create("more/more.go", "package more\n\nimport _ \"example.com/absent\"\n"))
-	f.finds("more/more.go:3", create("more/more.go", "package more\n\nimport _ \"example.com/other\"\n"))
+	for range 5 { // gopls loads a new package while it is asked about it.
+		f.finds("more/more.go:3", create("more/more.go", "package more\n\nimport _ \"example.com/other\"\n"))
+	}
 	f.finds("cli/tool.go:3 till/till.go:3", remove("tax.go"))
 	f.finds("tax_windows.go:3", create("tax_windows.go", "package shop\n\nvar N int = \"\"\n"))
 	f.leavesUnchecked("tagged.go is in no package", replace("tagged.go", "shop\n", "shop\n\nvar N int = \"\"\n"))
