@@ -48,8 +48,8 @@ func TestTheRouteNeitherForcesNorDropsAnEdit(t *testing.T) {
 			{"tiny", example, 1, 0}, {"tiny", quote, 1, 0}, {"tiny", "say It subtracts.", 1, 0}, {"tiny", fix, 1, 1},
 			{"tiny", added, 1, 1}, {"tiny", lesson, 1, 0},
 		} {
-			m := e2e.NewModel(tc.reply)
-			a := scriptedAgent(t, m, map[string]string{"add.py": "def add(a, b):\n    return a - b\n"}, map[string]any{"model": tc.model})
+			m, settings := e2e.NewModel(tc.reply), map[string]any{"model": tc.model, "language_servers": map[string]any{"python": false}}
+			a := scriptedAgent(t, m, map[string]string{"add.py": "def add(a, b):\n    return a - b\n"}, settings)
 			status := finished(t, a.NewSession(), Request{Prompt: prompt, Path: "add.py", Line: 2})
 			forced := slices.ContainsFunc(m.Requests(), func(r e2e.Request) bool { return r.ToolChoice != nil })
 			answer := strings.ReplaceAll(strings.TrimPrefix(tc.reply, "say "), `\n`, "\n")

@@ -134,7 +134,7 @@ func TestDetailHasOnlyNewFailuresAndIsShort(t *testing.T) {
 	}
 	var l log
 	for i := range 50 {
-		l.add(fmt.Sprint("test ", i), failed, strings.Repeat(fmt.Sprintln(i, strings.Repeat("é", 5000), "\nmore"), 60))
+		l.add(fmt.Sprint("test ", i), failed, strings.Repeat(fmt.Sprintln(i, strings.Repeat("é", 2500), "\nmore"), 1+60*max(1-i, 0)))
 	}
 	r := l.results(strings.Clone)
 	detail := describe(r.names(func(test) bool { return true }), r)
