@@ -83,6 +83,8 @@ func packageSuite(p project, n nodePackage) finding {
 	case script != "" && manager == "bun":
 		s.Command = "bun run test" // "bun test" is Bun's own runner, whatever the script says.
 	case script != "":
+	case n.invalid:
+		return finding{why: someOf([]string{manifest}) + " is not valid JSON"}
 	case before.script() != "":
 		return finding{why: "the proposal removes the test script from " + someOf([]string{manifest})}
 	case manager == "bun" && n.Workspaces == nil && hasScriptTests(p, n.dir):
