@@ -26,8 +26,9 @@ demo: build
 	@.ci/need ollama 'ollama=0.24.0=cpu*' ollama
 	@internal/demo/run
 
+# Vet is left to lint, where golangci-lint runs it.
 test: build nvim servers $(EXTENSION)/node_modules
-	go test -race ./...
+	go test -race -vet=off ./...
 	editors/nvim/test/run
 	cd $(EXTENSION) && npm test
 
@@ -67,9 +68,8 @@ fuzz:
 lint: $(EXTENSION)/node_modules
 	@.ci/need golangci-lint golangci-lint=2.12.2 golangci-lint 'golangci-lint version | grep -E "version v?2\."'
 	@.ci/need actionlint actionlint=1.7.12 actionlint
-	go vet ./...
-	GOOS=darwin go vet $(PORTABLE)
-	GOOS=windows go vet $(PORTABLE)
+	GOOS=darwin go build $(PORTABLE)
+	GOOS=windows go build $(PORTABLE)
 	env golangci-lint run ./...
 	env actionlint
 	editors/nvim/test/lint
