@@ -56,7 +56,7 @@ const MaxProblems = 100
 
 // ServerRun is one language server's look at a proposal.
 type ServerRun struct {
-	Name      string  `json:"name"`              // of the server, or of the language if none is installed
+	Name      string  `json:"name"`              // of the server, or "a server for LANGUAGE" if none is installed
 	Files     int     `json:"files,omitempty"`   // that it was asked about
 	Whole     bool    `json:"whole,omitempty"`   // it checked all of their module or project
 	Unasked   int     `json:"unasked,omitempty"` // files that depend on the changes, and were left out for a limit

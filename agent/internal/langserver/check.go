@@ -22,7 +22,7 @@ func (p *Pool) Check(ctx context.Context, project Project, c workspace.Compariso
 	for _, g := range assign(project.Root, project.Settings, c.Paths()) {
 		if g.program == "" {
 			if slices.ContainsFunc(g.files, g.serves) {
-				runs = append(runs, evidence.ServerRun{Name: g.language, Unchecked: g.missing().Error(), Changed: g.files})
+				runs = append(runs, evidence.ServerRun{Name: "a server for " + g.language, Unchecked: g.missing().Error(), Changed: g.files})
 			}
 			continue
 		}

@@ -58,7 +58,7 @@ func TestLanguages(t *testing.T) {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}
-	if runs := f.leavesUnchecked("no language server is installed", create("a.c", "int n;\n")); runs[0].Name != "C and C++" {
+	if runs := f.leavesUnchecked("no language server is installed", create("a.c", "int n;\n")); runs[0].Name != "a server for C and C++" {
 		t.Errorf("got %+v", runs)
 	}
 }
