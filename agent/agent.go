@@ -40,6 +40,8 @@ type Options struct {
 	Tools []Tool
 	// Root is the project's folder. Without one there are no built-in tools, and sessions are not stored.
 	Root string
+	// Folder is the one that the user is in, as a slash path under Root. @path and the instructions start from it.
+	Folder string
 	// Settings has the keys of the settings file, and overrides it.
 	Settings map[string]any
 	// Model, if set, answers every request, whatever roles.chat, .code and .plan say.

@@ -18,18 +18,22 @@ import (
 
 func builtInCommands() map[string]command {
 	return map[string]command{
-		"help":     {"/help: list these commands", runHelp},
-		"model":    {"/model [ROLE] [NAME]: show the models, or set one in your settings", runModel},
-		"mode":     {"/mode [auto|chat|code|plan]: show or set the mode of this session", runMode},
-		"compact":  {"/compact: replace the history with a summary", runCompact},
-		"proceed":  {"/proceed: carry out the plan", runProceed},
-		"redo":     {"/redo: have the conflicting hunks made anew", runRedo},
-		"recheck":  {"/recheck: check and test the proposal again, as it stands", runRecheck},
-		"remember": {"/remember [NOTE]: keep a note for later sessions, or show the notes", runRemember},
-		"turns":    {"/turns: list the prompts that you can go back to", runTurns},
-		"rewind":   {"/rewind [TURN]: go back to before a turn, or the last one", runRewind},
-		"retry":    {"/retry [PROMPT]: go back one turn and ask again, or in other words", runRetry},
-		"fork":     {"/fork [TURN]: go on in a copy of this session, from before a turn or from here", runFork},
+		"help":      {"/help: list these commands", runHelp},
+		"model":     {"/model [ROLE] [NAME]: show the models, or set one in your settings", runModel},
+		"mode":      {"/mode [auto|chat|code|plan]: show or set the mode of this session", runMode},
+		"compact":   {"/compact: replace the history with a summary", runCompact},
+		"proceed":   {"/proceed: carry out the plan", runProceed},
+		"redo":      {"/redo: have the conflicting hunks made anew", runRedo},
+		"recheck":   {"/recheck: check and test the proposal again, as it stands", runRecheck},
+		"remember":  {"/remember [NOTE]: keep a note for later sessions, or show the notes", runRemember},
+		"review":    {"/review [REF]: review the uncommitted changes, or those since a branch or commit", runReview},
+		"commit":    {"/commit [MESSAGE]: commit the accepted hunks", runCommit},
+		"effects":   {"/effects: run in your project what the proposal could not carry, such as an install", runEffects},
+		"approvals": {"/approvals [revoke RULE]: list what you have allowed in this project, or take some back", runApprovals},
+		"turns":     {"/turns: list the prompts that you can go back to", runTurns},
+		"rewind":    {"/rewind [TURN]: go back to before a turn, or the last one", runRewind},
+		"retry":     {"/retry [PROMPT]: go back one turn and ask again, or in other words", runRetry},
+		"fork":      {"/fork [TURN]: go on in a copy of this session, from before a turn or from here", runFork},
 	}
 }
 

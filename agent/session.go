@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentls/agentls/agent/internal/history"
 	"github.com/agentls/agentls/agent/internal/question"
+	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/agent/internal/toolbox"
 	"github.com/agentls/agentls/agent/internal/turn"
 	"github.com/agentls/agentls/agent/internal/verify"
@@ -26,6 +27,7 @@ type Session struct {
 	toolbox   *toolbox.Box
 	reporter  *reporter
 	baselines verify.Baselines
+	processes tool.Processes
 	queued    atomic.Bool             // its request waits for a local model
 	forked    atomic.Pointer[Session] // by a /fork of the running task
 
@@ -186,6 +188,7 @@ func (s *Session) turnConfig(settings config.Settings) turn.Config {
 	c := turn.Config{
 		Name: a.options.Name, Prompt: a.options.Prompt, Models: &a.models, Survey: &a.survey, Servers: &a.servers, AllowTests: a.options.AllowTests,
 		Store: s.store, User: s.user, Toolbox: s.toolbox, Baselines: &s.baselines, Events: s.events(), Settings: settings,
+		Processes: &s.processes, Folder: a.options.Folder,
 		Queued: func(waiting bool) {
 			s.queued.Store(waiting)
 			s.events().Status()

@@ -21,24 +21,27 @@ const (
 
 // Status is a session at one moment.
 type Status struct {
-	Session  string     `json:"session"`
-	Title    string     `json:"title,omitempty"` // the start of its first prompt
-	State    string     `json:"state"`
-	Mode     string     `json:"mode,omitempty"` // chat, code or plan: the last task's mode, or else its route
-	Model    string     `json:"model,omitempty"`
-	Answer   string     `json:"answer,omitempty"` // the model's last message, without its reasoning
-	Error    string     `json:"error,omitempty"`
-	Question *Question  `json:"question,omitempty"`
-	Diff     string     `json:"diff,omitempty"` // the pending hunks against the current text, for git apply
-	Hunks    []Hunk     `json:"hunks,omitempty"`
-	Verdict  string     `json:"verdict,omitempty"`  // what is known of the proposal as it stands; set if there are hunks
-	Evidence []Evidence `json:"evidence,omitempty"` // what the verdict rests on
-	Problems []Problem  `json:"problems,omitempty"` // only while they are of the present text
-	Checks   []Check    `json:"checks,omitempty"`
-	Plan     []Step     `json:"plan,omitempty"`
-	Turns    []Turn     `json:"turns,omitempty"`  // oldest first
-	Usage    Usage      `json:"usage,omitzero"`   // of the last task
-	Updated  time.Time  `json:"updated,omitzero"` // only in a listing
+	Session   string     `json:"session"`
+	Title     string     `json:"title,omitempty"` // the start of its first prompt
+	State     string     `json:"state"`
+	Mode      string     `json:"mode,omitempty"` // chat, code or plan: the last task's mode, or else its route
+	Model     string     `json:"model,omitempty"`
+	Answer    string     `json:"answer,omitempty"` // the model's last message, without its reasoning
+	Error     string     `json:"error,omitempty"`
+	Question  *Question  `json:"question,omitempty"`
+	Diff      string     `json:"diff,omitempty"` // the pending hunks against the current text, for git apply
+	Hunks     []Hunk     `json:"hunks,omitempty"`
+	Verdict   string     `json:"verdict,omitempty"`  // what is known of the proposal as it stands; set if there are hunks
+	Evidence  []Evidence `json:"evidence,omitempty"` // what the verdict rests on
+	Problems  []Problem  `json:"problems,omitempty"` // only while they are of the present text
+	Checks    []Check    `json:"checks,omitempty"`
+	Commit    *Commit    `json:"commit,omitempty"`    // if the model has proposed one
+	Processes []Process  `json:"processes,omitempty"` // that run in the background
+	Effects   []Effect   `json:"effects,omitempty"`   // that wait to be run in the project; see /effects
+	Plan      []Step     `json:"plan,omitempty"`
+	Turns     []Turn     `json:"turns,omitempty"`  // oldest first
+	Usage     Usage      `json:"usage,omitzero"`   // of the last task
+	Updated   time.Time  `json:"updated,omitzero"` // only in a listing
 }
 
 // Active reports whether a task is under way.
@@ -110,6 +113,7 @@ func (s *Session) status() Status {
 		Session: s.ID(), Title: data.Title, State: string(data.State), Mode: data.Mode, Model: data.Model,
 		Answer: data.Answer, Error: data.Error, Hunks: publicHunks(s.store.Stage.Hunks()), Checks: publicChecks(found.Results),
 		Plan: publicSteps(data.Plan), Usage: Usage{data.Input, data.Output, data.Cached, data.Cost},
+		Commit: s.proposedCommit(), Processes: s.runningProcesses(), Effects: s.dueEffects(),
 	}
 	if len(status.Hunks) > 0 {
 		status.setVerdict(found)

@@ -38,6 +38,9 @@ func findMentions(prompt string) (mentions []string) {
 // addMention attaches a file, or else a symbol. A word that names neither may be a decorator or a person,
 // so the user is told only if it looks like a path.
 func (g *gatherer) addMention(mention string, budget int) {
+	if g.addDiff(mention, budget) {
+		return
+	}
 	err := g.showLines(mention, 0, 0, budget)
 	if err == nil {
 		name, text, _ := g.files.Text(mention)

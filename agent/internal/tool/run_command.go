@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
 	"runtime"
 	"slices"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/mirror"
-	"github.com/agentls/agentls/agent/internal/policy"
 	"github.com/agentls/agentls/agent/internal/sandbox"
 	"github.com/agentls/agentls/internal/event"
 	"github.com/agentls/agentls/internal/workspace"
@@ -36,6 +34,9 @@ type Commands struct {
 	Check  string // the check command of the settings, if any
 	Survey *workspace.Survey
 	Ran    func(evidence.Check) // receives each command that ran
+
+	Processes     *Processes           // the session's
+	ProposeCommit func(message string) // receives the message of a commit that a command made
 }
 
 func (c *Commands) roleOf(line string) evidence.Role {
@@ -57,7 +58,7 @@ func RunCommand(c *Commands) Tool {
 		if err := cmp.Or(sandbox.CheckLine(a.Command), c.checkPrivate(a.Command)); err != nil {
 			return "", err
 		}
-		online, err := c.Approve(ctx, a.Command)
+		online, err := c.Approve(ctx, a.Command, false)
 		if err != nil {
 			return "", err
 		}
@@ -73,23 +74,6 @@ func describeRunCommand(goos string) string {
 		shell = "Windows cmd.exe"
 	}
 	return "Run a " + shell + " command in the project's root, with your changes in place."
-}
-
-// Approve asks the user to approve a command line, unless a rule allows it. online tells that they granted the network.
-func (c *Commands) Approve(ctx context.Context, line string) (online bool, err error) {
-	if policy.Allows(c.Permissions.Allow, line) {
-		return false, nil
-	}
-	answer, err := c.Permissions.Approve(ctx, approvalText(line, sandbox.Choose().Kind.Confines()), "online")
-	return answer == "online", err
-}
-
-// approvalText warns on both sides of the line, since a front end may show only one end of a long question.
-func approvalText(line string, confined bool) string {
-	if confined {
-		return "Run `" + line + "`?"
-	}
-	return "Commands are not confined here: they can change any of your files and use the network. Run `" + line + "` unconfined?"
 }
 
 // On describes a command on one version of the project, but for its line.
@@ -123,13 +107,7 @@ func (c *Commands) Run(ctx context.Context, line string, online bool) (report st
 		result.Withheld = nil
 	}
 	notes := append(result.Notes, c.stageChanges(ctx, line, result, raw.Moved, overlay)...)
-	at := slices.IndexFunc(result.Lost, func(effect string) bool { return strings.HasPrefix(effect, mirror.LostGit) })
-	if at >= 0 && gitRewrote(result) {
-		// The user must not be told to run it again, since in their repository it would destroy uncommitted work.
-		result.Lost = slices.Delete(result.Lost, at, at+1)
-		notes = append(notes, "This ran on a copy, so the user's repository is as it was.")
-		c.Events.Notice("Git ran on a copy, so your repository is as it was.")
-	}
+	notes = append(notes, c.gitNotes(&result)...)
 	offline := !command.Network && sandbox.Choose().Kind.Confines()
 	c.Ran(evidence.Check{
 		Command: line, Role: role, Exit: result.Exit, TimedOut: result.TimedOut, Seconds: seconds, Sandbox: result.Sandbox,
@@ -162,11 +140,7 @@ func Withheld(result mirror.Result) []string {
 // caveats gives notes for the model on how a run differed from one in the project.
 // It also tells the user what they can do about it.
 func (c *Commands) caveats(line string, result mirror.Result, inexact []string, offline bool) (notes []string) {
-	if len(result.Lost) > 0 {
-		lost := strings.Join(result.Lost, "; ")
-		notes = append(notes, "This ran on a copy, and these effects are not kept: "+lost+". The user must run it again after accepting.")
-		c.Events.Notice("Not part of the proposal: %s. After accepting, run: %s", lost, line)
-	}
+	notes = c.lostNotes(line, result.Lost)
 	if len(inexact) > 0 {
 		names := joinFirst(slices.Sorted(slices.Values(inexact)), 5)
 		notes = append(notes, "These files are not UTF-8, but the command saw their unsaved words in UTF-8: "+names+".")
@@ -197,23 +171,4 @@ func looksOffline(output string) bool {
 	return slices.ContainsFunc(networkFailure.FindAllString(output, -1), func(line string) bool {
 		return !loopback.MatchString(line) || strings.Contains(line, "lookup ") // Go names the resolver, which may be local.
 	})
-}
-
-// committedFile matches a command that prints a file from a commit, as in git show HEAD:name.
-var committedFile = regexp.MustCompile(`\bgit\b[^;|&\n]*\b(?:show|cat-file|blame|annotate)\b[^;|&\n]*`)
-
-// checkPrivate refuses a line that has git print an excluded file, which the mirror cannot hide.
-func (c *Commands) checkPrivate(line string) error {
-	for _, command := range committedFile.FindAllString(line, -1) {
-		for word := range strings.FieldsSeq(command) {
-			_, name, found := strings.Cut(strings.Trim(word, `"')`), ":")
-			if !found && !strings.Contains(command, " show ") {
-				name, found = word, true
-			}
-			if found && word[0] != '-' && c.Files.Excluded.Match(path.Clean(strings.Trim(name, `"'`)), false) {
-				return excludedError(name)
-			}
-		}
-	}
-	return nil
 }

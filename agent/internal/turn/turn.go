@@ -28,6 +28,7 @@ import (
 type Config struct {
 	Name       string                       // what the agent calls itself
 	Prompt     string                       // if set, it replaces the usual system prompt
+	Folder     string                       // the one that the user is in, as a slash path under the root, or ""
 	Index      func() (*index.Index, error) // nil without a project
 	Models     *models.Pool
 	Survey     *workspace.Survey
@@ -38,6 +39,7 @@ type Config struct {
 	User      *question.Asker
 	Toolbox   *toolbox.Box
 	Baselines *verify.Baselines
+	Processes *tool.Processes
 	Events    event.Sink
 	Queued    func(waiting bool) // is told of each wait for a local model
 

@@ -67,6 +67,7 @@ func newCommands(j job, files *tool.Files, log *evidence.Log) *tool.Commands {
 		Files: files, Permissions: tool.Permissions{Allow: j.Settings.Allow, Approve: j.User.Approve}, Events: j.Events,
 		Session: j.Store.ID, Keys: j.keys(), Timeout: j.Settings.Timeout(), Network: j.Settings.Network, Offline: j.Settings.Offline,
 		ReadOnly: j.mode.intent() == edit.Forbidden, Check: j.Settings.Check, Survey: j.Survey, Ran: log.Add,
+		Processes: j.Processes, ProposeCommit: j.proposeCommit,
 	}
 }
 
