@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agentls/agentls/internal/model"
@@ -24,10 +25,11 @@ const (
 type Tool struct {
 	model.Tool
 	Effect      Effect
-	Example     string // the arguments of a typical call
-	Bounded     bool   // it keeps its results within Budget.Limit itself, so that nobody need cut them
-	ShortResult bool   // its result is a line or two, so it needs no share of the window
-	Remote      bool   // another program describes and runs it
+	Example     string     // the arguments of a typical call
+	Bounded     bool       // it keeps its results within Budget.Limit itself, so that nobody need cut them
+	ShortResult bool       // its result is a line or two, so it needs no share of the window
+	Remote      bool       // another program describes and runs it
+	Full        model.Tool // the description for a large window, with every argument; zero if it is the same
 	Run         func(ctx context.Context, arguments json.RawMessage) (Result, error)
 }
 
@@ -40,8 +42,11 @@ type Result struct {
 // Spec describes a tool for New.
 type Spec struct {
 	Name, Description string
+	// More follows Description for a model with a large window.
+	More string
 	// Parameters lists the arguments as "path start_line?:integer": a string, and required, unless marked.
-	// The type "strings" is a list of strings. Schema, if set, is used instead.
+	// The type "strings" is a list of strings. One that starts with "+" works for every model, but is shown
+	// only with More. Schema, if set, is used instead.
 	Parameters, Schema   string
 	Example              string
 	Effect               Effect
@@ -50,12 +55,15 @@ type Spec struct {
 
 // New makes a tool of a function that takes its arguments as a struct, and gives text or a Result.
 func New[A any, R string | Result](spec Spec, run func(context.Context, A) (R, error)) Tool {
-	schema := json.RawMessage(spec.Schema)
+	schema, short := json.RawMessage(spec.Schema), json.RawMessage(spec.Schema)
 	if spec.Schema == "" {
-		schema = schemaOf(spec.Parameters)
+		parameters := strings.Fields(spec.Parameters)
+		schema = schemaOf(parameters)
+		short = schemaOf(slices.DeleteFunc(parameters, func(parameter string) bool { return parameter[0] == '+' }))
 	}
 	return Tool{
-		Tool:   model.Tool{Name: spec.Name, Description: spec.Description, Schema: schema},
+		Tool:   model.Tool{Name: spec.Name, Description: spec.Description, Schema: short},
+		Full:   model.Tool{Name: spec.Name, Description: strings.TrimSpace(spec.Description + " " + spec.More), Schema: schema},
 		Effect: spec.Effect, Example: spec.Example, Bounded: spec.Bounded, ShortResult: spec.ShortResult,
 		Run: func(ctx context.Context, raw json.RawMessage) (Result, error) {
 			var arguments A
@@ -72,10 +80,10 @@ func New[A any, R string | Result](spec Spec, run func(context.Context, A) (R, e
 }
 
 // schemaOf keeps the properties in order, since small models fill them in as listed.
-func schemaOf(parameters string) json.RawMessage {
+func schemaOf(parameters []string) json.RawMessage {
 	var properties, required []string
-	for parameter := range strings.FieldsSeq(parameters) {
-		name, kind, _ := strings.Cut(parameter, ":")
+	for _, parameter := range parameters {
+		name, kind, _ := strings.Cut(strings.TrimPrefix(parameter, "+"), ":")
 		name, optional := strings.CutSuffix(name, "?")
 		switch kind {
 		case "":

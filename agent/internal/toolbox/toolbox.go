@@ -56,6 +56,9 @@ func (b *Box) Build(ctx context.Context, spec Spec) (tools []tool.Tool, guidance
 		skills := guide.FindSkills(files, spec.Warn)
 		guidance = skills.Listing(files.Budget.Result) + b.recall(spec) + guide.Instructions(files, spec.Active, spec.Warn)
 		tools = slices.Concat(tool.FileTools(files), b.rename(spec), []tool.Tool{tool.RunCommand(spec.Commands)}, b.optional(spec))
+		if spec.offersAll() {
+			describeFully(tools)
+		}
 		if len(skills) > 0 {
 			tools = append(tools, tool.Skill(skills.Load, files.Secrets, files.Budget))
 		}
@@ -85,10 +88,23 @@ func (b *Box) rename(spec Spec) []tool.Tool {
 // largeWindow is the size, in tokens, from which the setting tools = "auto" offers them all.
 const largeWindow = 32_000
 
+func (s Spec) offersAll() bool {
+	return s.Settings.Tools == "all" || s.Settings.Tools == "auto" && s.Window >= largeWindow
+}
+
+// describeFully shows the model the arguments that the short descriptions leave out.
+func describeFully(tools []tool.Tool) {
+	for i, t := range tools {
+		if t.Full.Name != "" {
+			tools[i].Tool = t.Full
+		}
+	}
+}
+
 // optional gives the tools beyond the core. They cost prompt bytes, so a small window gets only those that its task needs.
 func (b *Box) optional(spec Spec) (tools []tool.Tool) {
 	settings, lead, commands := spec.Settings, spec.Lead, spec.Commands
-	all := settings.Tools == "all" || settings.Tools == "auto" && spec.Window >= largeWindow
+	all := spec.offersAll()
 	if lead != nil && (all || settings.Tools == "auto" && lead.Planning) {
 		tools = append(tools, tool.Plan(lead.SetPlan), tool.AskUser(lead.Ask))
 	}
