@@ -24,6 +24,8 @@ type Message struct {
 	Replay    *Replay `json:"replay,omitempty"`    // Assistant
 	CallID    string  `json:"call_id,omitempty"`   // Result
 	Failed    bool    `json:"failed,omitempty"`    // Result
+	// Keep has the parts of Text that outlast the shortening of a history, such as a skill.
+	Keep []string `json:"keep,omitempty"`
 }
 
 // Image is a PNG or a JPEG.

@@ -17,7 +17,8 @@ import (
 // Request is a prompt and the place in the editor that it came from.
 type Request struct {
 	Prompt, Path string
-	Line         int // of the cursor, or where the selection starts; from 1
+	Folder       string // the one that the user is in, from which @path starts
+	Line         int    // of the cursor, or where the selection starts; from 1
 	Selection    string
 	Diagnostics  []string
 	Opening      bool // the request is the first of its conversation

@@ -1,6 +1,10 @@
 package brief
 
 import (
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,9 +45,10 @@ func (g *gatherer) addMention(mention string, budget int) {
 	if g.addDiff(mention, budget) {
 		return
 	}
-	err := g.showLines(mention, 0, 0, budget)
+	file := g.fromFolder(mention)
+	err := g.showLines(file, 0, 0, budget)
 	if err == nil {
-		name, text, _ := g.files.Text(mention)
+		name, text, _ := g.files.Text(file)
 		if len(text) <= budget { // Otherwise it is cut off, and its rest may still be worth showing.
 			g.shownFiles = append(g.shownFiles, name)
 		}
@@ -56,4 +61,20 @@ func (g *gatherer) addMention(mention string, budget int) {
 	case strings.ContainsAny(mention, "./"):
 		g.events.Notice("@%s is not attached: %v", mention, err)
 	}
+}
+
+// fromFolder gives the path that a mention means: from the user's folder if there is such a file, and else as it is.
+func (g *gatherer) fromFolder(mention string) string {
+	if g.request.Folder == "" || filepath.IsAbs(mention) {
+		return mention
+	}
+	near := path.Join(g.request.Folder, filepath.ToSlash(mention))
+	name, err := g.files.Stage.Locate(near)
+	if err == nil {
+		_, err = g.files.Stage.Read(name)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return mention
+	}
+	return near
 }

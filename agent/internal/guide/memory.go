@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentls/agentls/internal/dirs"
 	"github.com/agentls/agentls/internal/display"
+	"github.com/agentls/agentls/internal/git"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
@@ -21,8 +22,49 @@ const (
 // Memory is the path of a text file of notes, which the user may edit.
 type Memory string
 
-// MemoryOf gives the memory of the project at root.
-func MemoryOf(root string) Memory { return Memory(filepath.Join(dirs.Project(root), "memory.md")) }
+// MemoryOf gives the memory of the project at root, which the worktrees of a repository share.
+// Notes that a linked worktree has of its own are moved there. If that fails, it goes on with those.
+func MemoryOf(root string) Memory {
+	own, shared := memoryAt(root), memoryAt(inMainWorktree(root))
+	if own == shared {
+		return own
+	}
+	err := own.moveTo(shared)
+	if err != nil {
+		return own
+	}
+	return shared
+}
+
+func memoryAt(root string) Memory { return Memory(filepath.Join(dirs.Project(root), "memory.md")) }
+
+// inMainWorktree gives the place of a folder in its repository's first worktree, or else the folder itself.
+func inMainWorktree(folder string) string {
+	repository, found := git.Find(folder)
+	if !found {
+		return folder
+	}
+	return filepath.Join(repository.MainWorktree(), repository.Name(folder))
+}
+
+// moveTo appends the notes to another memory, and removes their file. After a crash it can be done again.
+func (m Memory) moveTo(other Memory) error {
+	notes, err := m.Notes()
+	if err != nil || notes == "" {
+		return err
+	}
+	present, err := other.Notes()
+	if err == nil && !hasLines(present, notes) {
+		err = other.appendLines(notes)
+	}
+	if err != nil {
+		return err
+	}
+	_ = os.Remove(string(m)) // If it stays, its notes are found to be there already.
+	return nil
+}
+
+func hasLines(text, lines string) bool { return strings.Contains("\n"+text+"\n", "\n"+lines+"\n") }
 
 // Notes gives the text of the file, or "" if there is none.
 func (m Memory) Notes() (string, error) {
@@ -59,8 +101,8 @@ func (m Memory) Add(note string) (news string, err error) {
 		return "", fmt.Errorf("the note is longer than the limit of %d bytes; shorten it", maxNote)
 	}
 	notes, err := m.Notes()
-	if err == nil && !strings.Contains("\n"+notes+"\n", "\n- "+note+"\n") {
-		err = m.appendLine("- " + note)
+	if err == nil && !hasLines(notes, "- "+note) {
+		err = m.appendLines("- " + note)
 	}
 	if err != nil {
 		return "", fmt.Errorf("the note cannot be kept in %s: %w", m, err)
@@ -68,9 +110,9 @@ func (m Memory) Add(note string) (news string, err error) {
 	return fmt.Sprintf("Remembered in %s: %s", m, note), nil
 }
 
-// appendLine keeps to the encoding and the line endings that the user's editor gave the file.
+// appendLines keeps to the encoding and the line endings that the user's editor gave the file.
 // It is one appending write, so several processes lose nothing to each other.
-func (m Memory) appendLine(line string) error {
+func (m Memory) appendLines(lines string) error {
 	if err := os.MkdirAll(filepath.Dir(string(m)), 0o700); err != nil {
 		return err
 	}
@@ -85,9 +127,9 @@ func (m Memory) appendLine(line string) error {
 			ending = "\r\n"
 		}
 		if text != "" && !strings.HasSuffix(text, "\n") {
-			line = ending + line
+			lines = "\n" + lines
 		}
-		_, err = file.Write(workspace.Encode(line+ending, raw)[len(workspace.Encode("", raw)):])
+		_, err = file.Write(workspace.Encode(strings.ReplaceAll(lines+"\n", "\n", ending), raw)[len(workspace.Encode("", raw)):])
 	}
 	return errors.Join(err, file.Close())
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -64,3 +65,8 @@ func (s Skill) reference(written string) (string, error) {
 	}
 	return text, nil
 }
+
+var skillPattern = regexp.MustCompile(`(?ms)^\[skill .*?^\[end of the skill\]`)
+
+// SkillsIn gives the skills that Prompt or Mentioned has put into a prompt.
+func SkillsIn(prompt string) []string { return skillPattern.FindAllString(prompt, -1) }

@@ -23,6 +23,8 @@ type Config struct {
 	Events event.Sink
 	// Prepare, if set, runs before each step, and may add messages to the thread.
 	Prepare func(context.Context)
+	// Guidance, if set, gives what the model must know from now on, after the calls of a step. It follows their results.
+	Guidance func([]model.Call) []string
 	// FollowUp, if set, sees each reply that calls no tool. Unless it has something to say, the reply is the answer.
 	FollowUp func(ctx context.Context, reply string) (FollowUp, error)
 	// Fingerprint identifies what the tools have changed so far, by which the loop tells progress from repetition.
@@ -62,6 +64,9 @@ func Run(ctx context.Context, c Config, t *thread.Thread) (answer string, err er
 		if len(reply.Calls) > 0 {
 			results := c.Tools.Call(ctx, reply.Calls, c.Window.share(c.Tools, reply.Calls), c.Events)
 			err := stalls.check(reply.Calls, results, c.Fingerprint())
+			if c.Guidance != nil {
+				thread.Attach(&results[len(results)-1], c.Guidance(reply.Calls))
+			}
 			t.Add(reply.Message)
 			t.Add(results...)
 			if err != nil {

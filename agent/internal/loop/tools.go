@@ -120,7 +120,11 @@ func (t Tools) result(ctx context.Context, call model.Call, events event.Sink) m
 	}
 	firstLine, _, _ := strings.Cut(text, "\n")
 	events(event.Event{Kind: event.Result, Text: fmt.Sprintf("%.200s", firstLine), Call: call.ID, Failed: err != nil})
-	return model.Message{Role: model.Result, CallID: call.ID, Text: text, Images: result.Images, Failed: err != nil}
+	message := model.Message{Role: model.Result, CallID: call.ID, Text: text, Images: result.Images, Failed: err != nil}
+	if err == nil && tool.Instructs(call) {
+		message.Keep = []string{text}
+	}
+	return message
 }
 
 func (t Tools) run(ctx context.Context, known tool.Tool, call model.Call) (result tool.Result, err error) {

@@ -56,14 +56,19 @@ func (w *Window) share(tools Tools, calls []model.Call) int {
 	return max(leastBudget, max(left, w.stepBytes()/2)/max(results, 1))
 }
 
-// fit brings an overfull thread down to half its room, so that the server's cache is not lost at every step.
-// Old tool output goes first; a summary is written only if that is not enough.
+// slack is how many tokens an overfull thread gives up. Each shortening loses the server's cache, so it must last for
+// some steps: it is a quarter of the room, or two of the longest results, but at most half.
+func (w *Window) slack() int {
+	return max(w.room()/4, min(w.room()/2, 2*w.Budget.Result/thread.BytesPerToken))
+}
+
+// fit shortens an overfull thread. Old tool output goes first; a summary is written only if that is not enough.
 func (w *Window) fit(ctx context.Context, t *thread.Thread) error {
 	room := w.room()
 	if thread.Tokens(t.Messages...) <= room {
 		return nil
 	}
-	t.DropOutput(room / 2)
+	t.DropOutput(room - w.slack())
 	dropped := t.DropNewest(room * 3 / 4)
 	if dropped {
 		w.OnUnseenResults()

@@ -74,11 +74,13 @@ func (t *Thread) lastStep() int {
 }
 
 // DropOutput drops tool results, oldest first, until the thread has at most target tokens or only the newest are left.
+// What a result must keep stays.
 func (t *Thread) DropOutput(target int) {
 	messages, excess := slices.Clone(t.Messages), Tokens(t.Messages...)-target
 	for i, m := range messages[:t.lastStep()] {
-		if excess > 0 && m.Role == model.Result && (len(m.Text) > 2*len(dropped) || m.Images != nil) {
-			messages[i].Text, messages[i].Images = dropped, nil
+		rest := withKept(dropped, m.Keep)
+		if excess > 0 && m.Role == model.Result && (len(m.Text) > len(rest)+len(dropped) || m.Images != nil) {
+			messages[i].Text, messages[i].Images = rest, nil
 			excess -= Tokens(m) - Tokens(messages[i])
 		}
 	}
@@ -95,7 +97,7 @@ func (t *Thread) DropNewest(limit int) bool {
 		m := messages[i]
 		isLoneImage := m.Images != nil && i == t.lastStep()+1 // No other call could show it in less.
 		if m.Role == model.Result && Tokens(m) > max(limit, Tokens(model.Message{Text: noRoom})) && !isLoneImage {
-			messages[i].Text, messages[i].Images = noRoom, nil
+			messages[i].Text, messages[i].Images, messages[i].Keep = noRoom, nil, nil
 		}
 		if m.Role == model.Result {
 			limit -= Tokens(messages[i])
@@ -137,7 +139,8 @@ func (t *Thread) Past() int {
 
 // Summarise replaces the thread with a summary of about keep tokens, the task's prompt, and other facts that must
 // not be lost. What the model has yet to see stays: the user's last messages, and the newest results unless their
-// calls are longer than keep. write gets the rest as text of about room tokens, and gives the summary.
+// calls are longer than keep. So does what messages must keep, as far as it fits in keep tokens.
+// write gets the rest as text of about room tokens, and gives the summary.
 func (t *Thread) Summarise(prompt, facts string, keep, room int, write func(conversation string) (string, error)) error {
 	cut := t.unanswered()
 	if step := t.Messages[t.lastStep()]; len(step.Calls) > 0 && Tokens(step) <= keep {
@@ -152,7 +155,12 @@ func (t *Thread) Summarise(prompt, facts string, keep, room int, write func(conv
 	if !slices.ContainsFunc(kept, func(m model.Message) bool { return m.Role == model.User && strings.Contains(m.Text, prompt) }) {
 		facts = "\nThe task, in the user's words:\n" + prompt + "\n" + facts
 	}
-	t.rewrite(append([]model.Message{{Role: model.User, Text: "Summary of our work so far:\n" + summary + "\n" + facts}}, kept...))
+	parts, lost := newestKept(past, keep*BytesPerToken, prompt)
+	if lost != "" {
+		facts += "\nThere was no room for these, so read them again if you need them:\n" + lost
+	}
+	opening := model.Message{Role: model.User, Text: withKept("Summary of our work so far:\n"+summary+"\n"+facts, parts), Keep: parts}
+	t.rewrite(append([]model.Message{opening}, kept...))
 	return nil
 }
 

@@ -140,7 +140,7 @@ func Withheld(result mirror.Result) []string {
 // caveats gives notes for the model on how a run differed from one in the project.
 // It also tells the user what they can do about it.
 func (c *Commands) caveats(line string, result mirror.Result, inexact []string, offline bool) (notes []string) {
-	notes = c.lostNotes(line, result.Lost)
+	notes = c.lostNotes(line, result.Exit, result.Lost)
 	if len(inexact) > 0 {
 		names := joinFirst(slices.Sorted(slices.Values(inexact)), 5)
 		notes = append(notes, "These files are not UTF-8, but the command saw their unsaved words in UTF-8: "+names+".")

@@ -2,7 +2,9 @@ package tool
 
 import (
 	"context"
+	"encoding/json"
 
+	"github.com/agentls/agentls/internal/model"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
@@ -22,4 +24,11 @@ func Skill(load func(name, file string) (string, error), secrets workspace.Secre
 		}
 		return budget.page(secrets.Mask(text), a.Page)
 	})
+}
+
+// Instructs reports whether a call loads a skill's instructions, which hold for as long as the conversation.
+func Instructs(call model.Call) bool {
+	var a struct{ File string }
+	_ = json.Unmarshal(call.Arguments, &a)
+	return call.Name == "skill" && a.File == ""
 }

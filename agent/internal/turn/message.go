@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentls/agentls/agent/internal/brief"
 	"github.com/agentls/agentls/agent/internal/edit"
+	"github.com/agentls/agentls/agent/internal/guide"
 	"github.com/agentls/agentls/agent/internal/history"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/model"
@@ -23,7 +24,7 @@ func (j job) message(ctx context.Context, w *worker, r history.Request, news str
 	if j.Index != nil {
 		hasReplied := slices.ContainsFunc(w.Thread.Messages, func(m model.Message) bool { return m.Role == model.Assistant })
 		message, primary = brief.Gather(ctx, w.files, j.Events, brief.Request{
-			Prompt: r.Prompt, Path: r.Path, Line: r.Line, Selection: r.Selection, Diagnostics: r.Diagnostics,
+			Prompt: r.Prompt, Folder: j.Folder, Path: r.Path, Line: r.Line, Selection: r.Selection, Diagnostics: r.Diagnostics,
 			Opening: !hasReplied, NoTools: j.withoutTools(), Plain: editsByBlocks,
 		})
 	}
@@ -43,8 +44,8 @@ func (j job) message(ctx context.Context, w *worker, r history.Request, news str
 	default:
 		text += "\n\nFirst set out the steps with the plan tool. Then carry them out."
 	}
-	message.Text = j.Secrets.Mask(text)
-	return message, primary
+	message.Text, message.Keep = j.Secrets.Mask(text), guide.SkillsIn(j.Secrets.Mask(r.Prompt))
+	return j.withOpening(ctx, w, message), primary
 }
 
 var reviewOutcomes = map[string]string{

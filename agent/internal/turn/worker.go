@@ -10,10 +10,12 @@ import (
 	"github.com/agentls/agentls/agent/internal/attempt"
 	"github.com/agentls/agentls/agent/internal/edit"
 	"github.com/agentls/agentls/agent/internal/evidence"
+	"github.com/agentls/agentls/agent/internal/guide"
 	"github.com/agentls/agentls/agent/internal/loop"
 	"github.com/agentls/agentls/agent/internal/thread"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/agent/internal/toolbox"
+	"github.com/agentls/agentls/internal/model"
 )
 
 // worker is a model with its tools, set to work on one attempt. It is a solver, or a delegate.
@@ -22,8 +24,9 @@ type worker struct {
 	files    *tool.Files
 	commands *tool.Commands
 	format   edit.Format
-	prompts  []string    // what it has been asked in this turn
-	loop     loop.Config // its Model is for the caller to set
+	folders  *guide.Folders // nil without a project
+	prompts  []string       // what it has been asked in this turn
+	loop     loop.Config    // its Model is for the caller to set
 }
 
 // newWorker builds the system prompt and the tools, which then stay fixed so that the server's cache holds.
@@ -39,7 +42,7 @@ func newWorker(ctx context.Context, j job, work attempt.Attempt, lead *toolbox.L
 
 	spec := toolbox.Spec{
 		Settings: j.Settings, Commands: w.commands, Servers: j.Servers, Project: j.serverProject(),
-		Window: j.info.ContextWindow, Active: j.Store.Get().Active, Warn: j.Warn, Lead: lead,
+		Window: j.info.ContextWindow, Active: cmp.Or(j.Store.Get().Active, j.Folder), Warn: j.Warn, Lead: lead,
 	}
 	spec.Settings.Tools = j.toolSetting()
 	available, guidance, err := j.Toolbox.Build(ctx, spec)
@@ -59,6 +62,9 @@ func newWorker(ctx context.Context, j job, work attempt.Attempt, lead *toolbox.L
 	}
 	window.SetBudget()
 	w.loop = loop.Config{System: system, Tools: tools, Window: window, Events: j.Events, Fingerprint: work.Stage.HunksHash}
+	if j.Index != nil {
+		w.folders, w.loop.Guidance = guide.NewFolders(files, system, j.Warn), w.guidance
+	}
 	return w, nil
 }
 
@@ -94,7 +100,7 @@ func delegate(ctx context.Context, j job, parent attempt.Attempt, task string) (
 			return
 		}
 		w.prompts, w.loop.Model = []string{task}, j.requests.hidden(fmt.Sprintf("%.40s.", task))
-		fork.Thread.AddUser(task)
+		fork.Thread.Add(j.withOpening(ctx, w, model.Message{Role: model.User, Text: task}))
 		answer, err = loop.Run(ctx, w.loop, fork.Thread)
 	})
 	if len(clashes) == 0 {

@@ -1,0 +1,128 @@
+package turn
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentls/agentls/agent/internal/evidence"
+	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/agent/internal/mirror"
+	"github.com/agentls/agentls/internal/model"
+	"github.com/agentls/agentls/internal/workspace"
+)
+
+// DueEffects gives the commands, oldest first, whose effects the user's project still lacks. They are due once the whole
+// proposal is decided, unless all that their own turn proposed was rejected.
+func DueEffects(data history.Session, hunks []workspace.Hunk) (due []evidence.Check) {
+	if slices.ContainsFunc(hunks, func(h workspace.Hunk) bool { return h.Undecided() }) {
+		return nil
+	}
+	for i, check := range data.Checks {
+		repeats := slices.ContainsFunc(due, func(other evidence.Check) bool { return other.Command == check.Command })
+		if hasEffects(check) && !check.Offered && !repeats && !allRejected(turnsHunks(data, i, hunks)) {
+			due = append(due, check)
+		}
+	}
+	return due
+}
+
+// hasEffects is false for git, which in the user's repository could destroy uncommitted work.
+func hasEffects(check evidence.Check) bool {
+	ranGit := slices.ContainsFunc(check.Lost, func(effect string) bool { return strings.HasPrefix(effect, mirror.LostGit) })
+	return len(check.Lost) > 0 && check.Exit == 0 && check.Role == "" && !ranGit
+}
+
+// turnsHunks gives those of the hunks that were open during the turn in which a check ran.
+func turnsHunks(data history.Session, check int, hunks []workspace.Hunk) []workspace.Hunk {
+	atStart, atEnd := []workspace.Hunk(nil), hunks
+	for _, t := range data.Branch() {
+		if len(t.Before.Checks) > check {
+			atEnd = t.Before.Hunks
+			break
+		}
+		atStart = t.Before.Hunks
+	}
+	open := map[string]bool{}
+	for _, h := range atEnd {
+		open[h.ID] = true
+	}
+	for _, h := range atStart {
+		open[h.ID] = open[h.ID] && h.Undecided()
+	}
+	return slices.DeleteFunc(slices.Clone(hunks), func(h workspace.Hunk) bool { return !open[h.ID] })
+}
+
+func allRejected(hunks []workspace.Hunk) bool {
+	return len(hunks) > 0 && !slices.ContainsFunc(hunks, func(h workspace.Hunk) bool { return h.State != workspace.Rejected })
+}
+
+// RunEffects asks the user about each command that is due, runs it in the project itself, and says what came of them.
+// It stops at one that fails or gets no answer, since later ones may depend on it.
+func RunEffects(ctx context.Context, c Config) (report string, err error) {
+	due := DueEffects(c.Store.Get(), c.Store.Stage.Hunks())
+	if len(due) == 0 {
+		return "No command waits to be run. One is offered only when every hunk is accepted or rejected.", nil
+	}
+	var lines []string
+	for _, check := range due {
+		switch c.User.Choose(ctx, effectQuestion(check), "run", "skip") {
+		case "run":
+			err = c.runEffect(ctx, check.Command)
+			if err != nil {
+				return "", fmt.Errorf("%w\n/effects offers it again", err)
+			}
+			lines = append(lines, "Ran `"+check.Command+"` in your project.")
+			c.settleEffect(check.Command, "The user ran `%s` in their project.")
+		case "skip":
+			lines = append(lines, "Skipped `"+check.Command+"`.")
+			c.settleEffect(check.Command, "The user chose not to run `%s` in their project, which lacks its effects.")
+		default:
+			return strings.Join(append(lines, "Nobody was there to approve `"+check.Command+"`."), "\n"), ctx.Err()
+		}
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+// effectQuestion warns on both sides of the line, since a front end may show only one end of a long question.
+func effectQuestion(check evidence.Check) string {
+	text := "The proposal could not carry " + strings.Join(check.Lost, "; ") + ". "
+	if check.Edited {
+		text += "The command also edited text files, and may do so again. "
+	}
+	return "For your real project: " + text + "Run `" + check.Command + "` there, unconfined and with the network on?"
+}
+
+func (c Config) runEffect(ctx context.Context, line string) error {
+	stage := c.Store.Stage
+	for _, h := range stage.Hunks() {
+		if h.State != workspace.Accepted || stage.IsLegacy(h.Path) {
+			continue
+		}
+		err := stage.CheckSaved(h.Path)
+		if err != nil {
+			return fmt.Errorf("`%s` was not run, since it would not see your text of %s: %w", line, h.Path, err)
+		}
+	}
+	result, err := mirror.RunInProject(ctx, mirror.Command{
+		Root: stage.Root, Line: line, Keys: c.Settings.Keys(), Secrets: c.Secrets, Output: c.Events.Output, Limit: 2000,
+	})
+	c.Survey.Expire()
+	if err == nil && result.Exit != 0 {
+		err = fmt.Errorf("`%s` failed in your project, with exit status %d:\n%s", line, result.Exit, strings.TrimSpace(result.Output))
+	}
+	return err
+}
+
+// settleEffect keeps a command from being offered again, and leaves the model the news, which is a format for its line.
+func (c Config) settleEffect(line, news string) {
+	c.Store.Update(func(data *history.Session) {
+		data.Checks = slices.Clone(data.Checks)
+		for i, check := range data.Checks {
+			data.Checks[i].Offered = check.Offered || check.Command == line
+		}
+		data.Messages = append(data.Messages, model.Message{Role: model.User, Text: c.Secrets.Mask(fmt.Sprintf(news, line))})
+	})
+	c.Store.Save()
+}

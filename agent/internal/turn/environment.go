@@ -1,0 +1,95 @@
+package turn
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agentls/agentls/agent/internal/sandbox"
+	"github.com/agentls/agentls/agent/internal/suite"
+	"github.com/agentls/agentls/agent/internal/tool"
+	"github.com/agentls/agentls/internal/display"
+	"github.com/agentls/agentls/internal/git"
+	"github.com/agentls/agentls/internal/model"
+)
+
+const environmentHeading = "Where you are, at the start of this conversation:\n"
+
+func hasEnvironment(m model.Message) bool {
+	return slices.ContainsFunc(m.Keep, func(part string) bool { return strings.HasPrefix(part, environmentHeading) })
+}
+
+// environment tells the model what it would otherwise spend steps to find out.
+func (j job) environment(ctx context.Context, w *worker) string {
+	root := display.Line(w.Stage.Root)
+	if j.Folder != "" {
+		root += fmt.Sprintf(". The user is in %s/ and means that folder; your paths and commands start from the root", display.Line(j.Folder))
+	}
+	facts := []string{
+		fmt.Sprintf("%s, %s, %s", systemName(runtime.GOOS), sandbox.Shell(), time.Now().Format(time.DateOnly)),
+		"Root: " + root,
+		describeGit(ctx, w.files),
+		j.describeTests(w),
+		describeCommands(sandbox.Choose().Kind, j.Settings.Network && !j.Settings.Offline),
+	}
+	return environmentHeading + "- " + strings.Join(facts, "\n- ")
+}
+
+func systemName(goos string) string {
+	return cmp.Or(map[string]string{"linux": "Linux", "darwin": "macOS", "windows": "Windows"}[goos], goos)
+}
+
+// describeGit gives the branch and the uncommitted files, as many as suit the window.
+func describeGit(ctx context.Context, files *tool.Files) string {
+	repository, found := git.Find(files.Stage.Root)
+	if !found {
+		return "Git: no repository"
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	state, err := repository.State(ctx, files.Stage.Root)
+	if err != nil {
+		return "Git: a repository, whose state is not known"
+	}
+	var changes []string
+	for _, change := range state.Changes {
+		if !files.Excluded.Match(strings.TrimSuffix(change.Name, "/"), strings.HasSuffix(change.Name, "/")) {
+			changes = append(changes, change.Code+" "+display.Line(change.Name))
+		}
+	}
+	text := "Git: " + display.Line(state.Head)
+	if state.Operation != "" {
+		text += ", " + state.Operation + " in progress"
+	}
+	shown := min(len(changes), max(3, files.Budget.Result/2500))
+	switch {
+	case len(changes) == 0:
+		return text + ", nothing uncommitted"
+	case shown < len(changes):
+		changes = append(changes[:shown], fmt.Sprintf("and %d more", len(changes)-shown))
+	}
+	return text + "; the user's uncommitted files: " + strings.Join(changes, ", ")
+}
+
+func (j job) describeTests(w *worker) string {
+	if j.Settings.Check != "" {
+		return "Check: `" + j.Settings.Check + "`"
+	}
+	commands := suite.Usual(w.Stage.Root, j.Folder, w.Stage.Compare(nil))
+	if len(commands) == 0 {
+		return "Tests: no command was found"
+	}
+	return "Tests: `" + display.Line(strings.Join(commands, "`, `")) + "`"
+}
+
+func describeCommands(confinement sandbox.Kind, online bool) string {
+	network := "off"
+	if online || !confinement.Confines() {
+		network = "on"
+	}
+	return "Commands run on a copy of the project, with the network " + network + ". Their edits join your changes."
+}
