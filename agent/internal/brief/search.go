@@ -30,6 +30,9 @@ func (g *gatherer) addSearchResults(needsCode bool) {
 		g.showPlainLeads(prompt, leads)
 	case g.request.NoTools:
 		g.showLeads(leads, 2)
+	case g.isAmple():
+		g.showLeads(leads, 3)
+		g.listSignatures("Possibly related:", hits, maxRelated)
 	default:
 		g.showLeads(leads, 1)
 		g.listSignatures("Possibly related:", hits, maxRelated)
@@ -38,10 +41,14 @@ func (g *gatherer) addSearchResults(needsCode bool) {
 
 // showLeads adds the first count leads: for each, its file if that is small, or else its own lines.
 func (g *gatherer) showLeads(leads []index.Hit, count int) {
+	size := smallFileBytes
+	if g.isAmple() {
+		size *= 2
+	}
 	for _, lead := range leads[:min(count, len(leads))] {
 		shown := g.showIfSmall(lead.Path)
 		if !shown && g.room > 0 {
-			_ = g.showLines(lead.Path, lead.Line, lead.EndLine, smallFileBytes)
+			_ = g.showLines(lead.Path, lead.Line, lead.EndLine, size)
 			g.shownHits = append(g.shownHits, lead)
 		}
 	}

@@ -15,6 +15,9 @@ import (
 //go:embed calls.md
 var callsPrompt string
 
+//go:embed calls_large.md
+var largeWindowPrompt string
+
 // calls is the format in which a model edits through tools. It reminds a model that ends without the edit that it meant to make.
 type calls struct {
 	origin
@@ -29,7 +32,13 @@ func ByCalls(files *tool.Files, intent Intent) Format {
 	return &calls{origin: newOrigin(files), intent: intent}
 }
 
-func (*calls) Prompt() string                          { return callsPrompt }
+func (c *calls) Prompt() string {
+	if c.files.Budget.Ample() {
+		return callsPrompt + largeWindowPrompt
+	}
+	return callsPrompt
+}
+
 func (*calls) Tools(available []tool.Tool) []tool.Tool { return available }
 func (c *calls) Begin(string, bool)                    { c.editFailed = false }
 

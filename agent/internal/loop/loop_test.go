@@ -202,3 +202,76 @@ func TestAnOverflowShrinksTheWindowAndIsRetried(t *testing.T) {
 		t.Errorf("got %v after %d requests", err, len(b.requests))
 	}
 }
+
+// fill makes a bench with a window of the given size, whose model reads about 3,000 tokens at each step.
+func fill(size, steps int) *bench {
+	var script []step
+	for i := range steps {
+		script = append(script, call(fmt.Sprint("long ", i)))
+	}
+	b := newBench(append(script, say("Done."))...)
+	b.Tools.List = append(b.Tools.List, tool.New(tool.Spec{Name: "long", Parameters: "text"}, func(_ context.Context, a struct{ Text string }) (string, error) {
+		return a.Text + strings.Repeat(" word", 1800), nil
+	}), tool.New(tool.Spec{Name: "skill", Parameters: "text"}, func(context.Context, struct{}) (string, error) {
+		return "[skill release]\n" + strings.Repeat("Tag it. ", 100), nil
+	}))
+	b.Window.Size = size
+	b.Window.SetBudget()
+	return b
+}
+
+func TestALargeWindowLosesLittleAndSeldom(t *testing.T) {
+	b := fill(200_000, 150)
+	if _, err := b.run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	rewrites := 0
+	for i, request := range b.requests[1:] {
+		earlier := b.requests[i].Messages
+		if slices.EqualFunc(earlier, request.Messages[:len(earlier)], func(a, b model.Message) bool { return a.Text == b.Text }) {
+			continue
+		}
+		rewrites++
+		if size := thread.Tokens(request.Messages...); size < 130_000 {
+			t.Errorf("request %d is down to %d tokens", i+1, size)
+		}
+	}
+	results := b.texts(model.Result)
+	firstWhole := slices.IndexFunc(results, func(text string) bool { return !strings.Contains(text, "dropped") })
+	if rewrites == 0 || rewrites > 6 || firstWhole == 0 || strings.Contains(fmt.Sprint(results[firstWhole:]), "dropped") {
+		t.Errorf("the cache was lost %d times, and the first whole result is number %d", rewrites, firstWhole)
+	}
+}
+
+func TestSkillsAndGuidanceOutlastAFullWindow(t *testing.T) {
+	b := fill(16_000, 12)
+	b.thread.Add(model.Message{Role: model.Assistant, Calls: []model.Call{{ID: "s", Name: "skill", Arguments: []byte(`{"text": "release"}`)}}})
+	b.thread.Add(b.Tools.Call(t.Context(), b.thread.Messages[1].Calls, 0, b.Events)...)
+	guidance := []string{"Instructions from web/AGENTS.md:\nUse tabs."}
+	b.Guidance = func([]model.Call) (parts []string) {
+		parts, guidance = guidance, nil
+		return parts
+	}
+	if _, err := b.run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	for _, stage := range []string{"dropping output", "a summary", "a second summary"} {
+		all := fmt.Sprint(b.texts(model.User), b.texts(model.Result))
+		if strings.Count(all, "Tag it.") != 100 || strings.Count(all, "Use tabs.") != 1 || strings.Count(all, " word") > 4*1800 {
+			t.Errorf("after %s, the thread has %.2000s", stage, all)
+		}
+		if err := b.Window.Summarise(t.Context(), &b.thread); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestASummaryNamesWhatItHasNoRoomToKeep(t *testing.T) {
+	b := newBench()
+	thread.Attach(&b.thread.Messages[0], []string{"[skill old]\n" + strings.Repeat("x", 3000), "[skill new]\n" + strings.Repeat("y", 3000)})
+	b.thread.Add(model.Message{Role: model.Assistant, Text: "Done."})
+	err := b.Window.Summarise(t.Context(), &b.thread)
+	if text := b.thread.Messages[0].Text; err != nil || !strings.Contains(text, "need them:\n[skill old]\n") || strings.Contains(text, "xxx") || !strings.Contains(text, "yyy") {
+		t.Errorf("got %v and %q", err, text)
+	}
+}

@@ -75,15 +75,23 @@ func describeGit(ctx context.Context, files *tool.Files) string {
 	return text + "; the user's uncommitted files: " + strings.Join(changes, ", ")
 }
 
+// describeTests also says whether verification will run them, which spares the model a step.
 func (j job) describeTests(w *worker) string {
+	const automatic = "` runs by itself when you finish with changes"
 	if j.Settings.Check != "" {
-		return "Check: `" + j.Settings.Check + "`"
+		return "Check: `" + j.Settings.Check + automatic + ", and you hear if it fails"
 	}
 	commands := suite.Usual(w.Stage.Root, j.Folder, w.Stage.Compare(nil))
-	if len(commands) == 0 {
+	text := "Tests: `" + display.Line(strings.Join(commands, "`, `"))
+	switch {
+	case len(commands) == 0:
 		return "Tests: no command was found"
+	case j.Settings.RunTests == "never":
+		return text + "`"
+	case j.Settings.RunTests == "always", j.AllowTests:
+		return text + automatic + ", and you hear of new failures"
 	}
-	return "Tests: `" + display.Line(strings.Join(commands, "`, `")) + "`"
+	return text + automatic + " if the user agrees, and you hear of new failures"
 }
 
 func describeCommands(confinement sandbox.Kind, online bool) string {
