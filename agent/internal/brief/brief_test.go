@@ -441,3 +441,11 @@ func TestToolsKnowWhatWasShown(t *testing.T) {
 		t.Errorf("after a request with no file: %v", err)
 	}
 }
+
+func TestALargeWindowGetsMoreLeads(t *testing.T) {
+	request := Request{Prompt: "retry backoff", Opening: true}
+	runCases(t, []testCase{
+		{name: "small", request: request, want: []string{project["retry.py"]}, unwanted: []string{project["wait.py"]}, primary: "retry.py"},
+		{name: "large", request: request, budget: 48_000, want: []string{project["retry.py"], project["wait.py"]}, primary: "retry.py"},
+	})
+}
