@@ -35,6 +35,10 @@ type Query struct {
 	Limit int
 	// Under keeps only the hits in this file or folder. grep looks in it even if it is ignored.
 	Under string
+	// Keep, if set, keeps only the hits in the files that it accepts. It must be safe for concurrent use, as must View.
+	Keep func(path string) bool
+	// View, if set, gives the text that grep searches in place of a file's own. Hits count the lines of that text.
+	View func(path, text string) string
 	// Overlay holds decoded text, by path, that stands over the disk for this query.
 	// A nil value is a deleted file. The slices must never be changed.
 	Overlay map[string][]byte

@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentls/agentls/index/internal/graph"
 	"github.com/agentls/agentls/index/internal/lang"
+	"github.com/agentls/agentls/internal/match"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
@@ -20,14 +21,15 @@ const grepBatch = 64
 var readingLarge sync.Mutex
 
 func (a *answerer) grep() (hits []Hit, _ error) {
-	m, err := newMatcher(a.Target)
+	m, err := match.Compile(a.Target)
 	if err != nil {
 		return nil, err
 	}
-	paths := a.pathsWithin()
+	paths := a.pathsUnder()
 	if a.namesIgnored(paths) {
 		paths = a.ignoredWithin()
 	}
+	paths = slices.DeleteFunc(paths, func(name string) bool { return !a.within(name) })
 	for batch := range slices.Chunk(paths, grepBatch) {
 		found := make([][]Hit, len(batch))
 		inParallel(len(batch), func(i int) { found[i] = a.grepFile(batch[i], m) })
@@ -38,9 +40,9 @@ func (a *answerer) grep() (hits []Hit, _ error) {
 	return hits, nil
 }
 
-// pathsWithin gives the files that the query covers, with those that are skipped.
-func (a *answerer) pathsWithin() []string {
-	return slices.DeleteFunc(a.withDrafts(a.paths, func(draft) bool { return true }), func(name string) bool { return !a.within(name) })
+// pathsUnder gives the files in Under, with those that are skipped.
+func (a *answerer) pathsUnder() []string {
+	return slices.DeleteFunc(a.withDrafts(a.paths, func(draft) bool { return true }), func(name string) bool { return !a.isUnder(name) })
 }
 
 // namesIgnored reports whether Under is a path of which the index, whose part of it is paths, knows too little.
@@ -83,35 +85,27 @@ func (a *answerer) grepText(name string) (text string) {
 	return text
 }
 
-func (a *answerer) grepFile(name string, m *matcher) (hits []Hit) {
+func (a *answerer) grepFile(name string, m *match.Pattern) (hits []Hit) {
 	if a.skipped(name) == oversized {
 		readingLarge.Lock()
 		defer readingLarge.Unlock()
 	}
 	text := a.grepText(name)
-	if !m.mayMatch(text) {
-		return nil
+	if a.View != nil {
+		text = a.View(name, text)
 	}
-	f, number := &graph.File{Path: name}, 0
-	for line := range strings.Lines(text) {
-		if number++; a.full(len(hits)) {
+	f := &graph.File{Path: name}
+	for line := range m.Lines(text) {
+		if a.full(len(hits)) {
 			break
-		}
-		line = strings.TrimRight(line, "\r\n")
-		at := m.find(line)
-		if at < 0 {
-			continue
 		}
 		if f.Facts == nil {
 			if f.Facts = a.Facts(name); f.Facts == nil {
 				f.Facts = lang.Empty()
 			}
 		}
-		hit := lineHit(f, number, at+1)
-		if lead := at - 60; lead > 100 { // The match must show, however long the line.
-			line = "…" + strings.ToValidUTF8(line[lead:min(len(line), lead+400)], "")
-		}
-		hit.Text = strings.Clone(lang.Clip(line))
+		hit := lineHit(f, line.Number, line.Column)
+		hit.Text = strings.Clone(lang.Clip(line.Text))
 		hits = append(hits, hit)
 	}
 	return hits

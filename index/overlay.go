@@ -17,10 +17,11 @@ type overlayCache struct {
 func (c *overlayCache) draft(name string, text []byte, live int, onDisk func(draft) bool) draft {
 	d := draft{path: name}
 	d.text, _ = workspace.LineFeeds(string(text))
-	if d.skipped = skipReason(name, d.text); d.skipped != "" {
+	indexed := withoutPictures(name, d.text)
+	if d.skipped = skipReason(name, indexed); d.skipped != "" {
 		return d
 	}
-	if d.key = keyOf(name, d.text); onDisk(d) {
+	if d.key = keyOf(name, indexed); onDisk(d) {
 		return d
 	}
 	c.mu.Lock()
@@ -30,7 +31,7 @@ func (c *overlayCache) draft(name string, text []byte, live int, onDisk func(dra
 	}
 	c.mu.Unlock()
 	if d.content, d.skipped = old.content, old.skipped; !known {
-		d.content, d.skipped = describe(name, d.text, false)
+		d.content, d.skipped = describe(name, indexed, false)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

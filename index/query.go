@@ -109,7 +109,12 @@ func (a *answerer) relative(name string) string {
 	return path.Clean(filepath.ToSlash(name))
 }
 
+// within reports whether the query wants hits in a file.
 func (a *answerer) within(name string) bool {
+	return a.isUnder(name) && (a.Keep == nil || a.Keep(name))
+}
+
+func (a *answerer) isUnder(name string) bool {
 	rest, found := strings.CutPrefix(name, a.Under)
 	return a.Under == "." || found && (rest == "" || rest[0] == '/')
 }

@@ -33,8 +33,8 @@ func isASCII(text string) bool {
 
 // checkEncodings names a file that may hold the target in a legacy encoding, which its bytes cannot tell.
 func (a *answerer) checkEncodings() error {
-	for _, name := range a.pathsWithin() {
-		if a.ctx.Err() == nil && !utf8.ValidString(a.text(name)) {
+	for _, name := range a.pathsUnder() {
+		if a.ctx.Err() == nil && a.within(name) && !utf8.ValidString(a.text(name)) {
 			return fmt.Errorf("nothing was found, but %s is not UTF-8, so only its ASCII text can match: "+
 				"grep with . for each other letter, or save it as UTF-8", name)
 		}

@@ -174,7 +174,12 @@ func (u *updater) reread(entries []entry) (changed bool) {
 
 // index reads a file, and parses it unless its content is known.
 func (u *updater) index(e *entry) {
-	text, err := readText(filepath.Join(u.root, e.Path), maxFileSize)
+	limit := int64(maxFileSize)
+	if isNotebook(e.Path) {
+		limit = workspace.MaxFileSize
+	}
+	text, err := readText(filepath.Join(u.root, e.Path), limit)
+	text = withoutPictures(e.Path, text)
 	switch {
 	case os.IsNotExist(err):
 		e.gone = true

@@ -12,18 +12,29 @@ import (
 
 // aliases are the names that other agents have taught models for our arguments.
 var aliases = map[string][]string{
-	"path":       {"file_path", "filepath", "filename", "file_name", "file", "directory", "dir", "source", "from"},
-	"old":        {"old_string", "old_str", "old_text", "search"},
-	"new":        {"new_string", "new_str", "new_text", "replace"},
-	"all":        {"replace_all"},
-	"content":    {"contents", "text", "file_text"},
-	"to":         {"destination", "new_path", "target"},
-	"start_line": {"start", "offset"},
-	"end_line":   {"end"},
-	"query":      {"q", "pattern"},
-	"pattern":    {"regex", "query"},
-	"name":       {"symbol"},
-	"command":    {"cmd"},
+	"path":         {"file_path", "filepath", "filename", "file_name", "file", "directory", "dir", "dir_path", "target_file", "target_directory", "notebook_path", "absolute_path", "source", "from"},
+	"old":          {"old_string", "old_str", "old_text", "search"},
+	"new":          {"new_string", "new_str", "new_text", "replace"},
+	"all":          {"replace_all"},
+	"content":      {"contents", "text", "file_text"},
+	"to":           {"destination", "new_path", "target"},
+	"start_line":   {"start", "offset"},
+	"end_line":     {"end"},
+	"query":        {"q", "pattern"},
+	"pattern":      {"regex", "query"},
+	"name":         {"symbol"},
+	"command":      {"cmd"},
+	"cwd":          {"workdir", "working_directory", "working_dir"},
+	"background":   {"run_in_background", "is_background"},
+	"glob":         {"include", "includes", "include_pattern", "glob_pattern", "file_pattern", "pattern"},
+	"exclude":      {"exclude_pattern", "ignore"},
+	"context":      {"-C", "context_lines"},
+	"before":       {"-B", "before_context"},
+	"after":        {"-A", "after_context"},
+	"ignore_case":  {"-i", "case_insensitive"},
+	"literal":      {"-F", "fixed_strings"},
+	"line_numbers": {"-n"},
+	"limit":        {"head_limit", "max_results", "num_lines", "max_lines"},
 }
 
 // ignoredArguments only say why a call is made, so nothing is lost without them.
@@ -47,11 +58,13 @@ func decodeArguments(raw, schema json.RawMessage, into any) error {
 		}
 	}
 	for name, property := range want.Properties {
-		for _, alias := range append([]string{name}, aliases[name]...) {
+		// An alias that is the name of another of this tool's arguments means that one.
+		free := slices.DeleteFunc(slices.Clone(aliases[name]), func(alias string) bool { return want.Properties[alias].Type != "" })
+		for _, alias := range append([]string{name}, free...) {
 			if value, ok := sent[foldName(alias)]; ok {
 				arguments[name] = coerce(value, property.Type)
 				maps.DeleteFunc(given, func(other string, same json.RawMessage) bool {
-					return foldName(other) == foldName(alias) || slices.Contains(aliases[name], other) && bytes.Equal(same, value)
+					return foldName(other) == foldName(alias) || slices.Contains(free, other) && bytes.Equal(same, value)
 				})
 				break
 			}
@@ -67,8 +80,11 @@ func decodeArguments(raw, schema json.RawMessage, into any) error {
 			return fmt.Errorf("there is no argument %.60q, so nothing was done; the arguments are %s", name, strings.Join(slices.Sorted(maps.Keys(want.Properties)), ", "))
 		}
 	}
-	encoded, _ := json.Marshal(arguments) // Each value is valid JSON.
-	err := json.Unmarshal(encoded, into)
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)  // An argument may be written to a file as JSON.
+	_ = encoder.Encode(arguments) // Each value is valid JSON.
+	err := json.Unmarshal(encoded.Bytes(), into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("the argument %q cannot be of type %s", strings.ToLower(wrong.Field), wrong.Value)
 	}

@@ -20,7 +20,7 @@ func (f *Files) stageEdit(ctx context.Context, name, sent string, rewrite func(s
 		if err := f.checkReadable(name, text); err != nil {
 			return "", err
 		}
-		before, created = f.Show(text), !exists
+		before, created = f.ShowFile(name, text), !exists
 		after, err = rewrite(before, exists)
 		if err != nil {
 			return "", err
@@ -33,7 +33,11 @@ func (f *Files) stageEdit(ctx context.Context, name, sent string, rewrite func(s
 		if refusal != nil {
 			return "", refusal
 		}
-		return f.restoreHidden(text, after, legacy && exists)
+		staged, err := f.restore(name, text, after, legacy && exists)
+		if notebookIn(name, staged) != nil { // New cells have their labels now, and the outputs are as they were.
+			after = f.ShowFile(name, staged)
+		}
+		return staged, err
 	})
 	switch {
 	case err != nil:
@@ -45,12 +49,12 @@ func (f *Files) stageEdit(ctx context.Context, name, sent string, rewrite func(s
 	default:
 		outcome = "Changed " + name + "."
 	}
-	return before, after, outcome + syntaxWarning(name, before, after), nil
+	return before, after, outcome + f.syntaxWarning(name, before, after), nil
 }
 
 // syntaxWarning gives a warning if an edit adds a syntax error, or else "". The edit is not refused, and old errors
 // are ignored, since the grammars reject some valid code.
-func syntaxWarning(name, before, after string) string {
+func (f *Files) syntaxWarning(name, before, after string) string {
 	errorsIn := func(text string) (numbers []int, lines []string) {
 		all := append(diff.Lines(text), "")
 		numbers = index.Parse(name, []byte(text)).Errors
@@ -68,5 +72,17 @@ func syntaxWarning(name, before, after string) string {
 		return ""
 	}
 	at := max(0, slices.IndexFunc(lines, func(line string) bool { return !slices.Contains(known, line) }))
+	if f.Budget.roomy() {
+		const around = 4
+		return fmt.Sprintf("\nWarning: this adds a syntax error near line %d; mend it. ", numbers[at]) + quoteLines(after, numbers[at]-around, numbers[at]+around)
+	}
 	return fmt.Sprintf("\nWarning: this adds a syntax error near line %d: %.200s\nRead the file and mend it.", numbers[at], lines[at])
+}
+
+// quoteLines gives the lines of a text from first to last, as far as it has them, for the result of an edit.
+func quoteLines(text string, first, last int) string {
+	lines := diff.Lines(text)
+	last = min(last, len(lines))
+	first = max(min(first, last), 1)
+	return fmt.Sprintf("Lines %d-%d are now:\n%s", first, last, Clip(strings.Join(lines[first-1:last], ""), 1500))
 }

@@ -13,7 +13,7 @@ func DeleteFile(f *Files) Tool {
 		}
 		text, err := f.Stage.Read(name)
 		seen, known := f.Seen.get(name)
-		if known && err == nil && seen.text != f.Show(text) {
+		if known && err == nil && seen.text != f.ShowFile(name, text) {
 			return "", changedError(name)
 		}
 		if err := f.Stage.Delete(ctx, name); err != nil {

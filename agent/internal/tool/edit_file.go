@@ -1,9 +1,12 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/agentls/agentls/internal/diff"
 )
@@ -18,7 +21,7 @@ func EditFile(f *Files) Tool {
 		Name: "edit_file", Description: "Replace the text old, copied exactly from the file, with new. old must occur once, unless all is true.",
 		Parameters: "path old new all?:boolean", Example: `{"path": "app.py", "old": "x = 1", "new": "x = 2"}`, Effect: Writes, ShortResult: true,
 	}, func(ctx context.Context, a arguments) (string, error) {
-		name, err := f.Locate(a.Path)
+		name, err := f.locateToChange(a.Path)
 		if err != nil {
 			return "", err
 		}
@@ -31,22 +34,60 @@ func EditFile(f *Files) Tool {
 			case a.Old == "":
 				return "", errors.New("old is empty; to add text, put the line before it in both old and new")
 			case a.Old == a.New:
-				return "", errors.New("old and new are the same; put the changed text in new")
+				return "", sameTextError(text, Plain(a.Old))
 			}
 			return replaceAroundMasks(text, Plain(a.Old), Plain(a.New), a.All)
 		})
 		if errors.Is(err, errAbsent) {
-			return "", fmt.Errorf("%w; write_file creates a file", f.notFoundError(name))
+			return "", cmp.Or(f.refuseInstalled(a.Path), fmt.Errorf("%w; write_file creates a file", f.notFoundError(name)))
+		}
+		if err != nil {
+			return "", err
 		}
 		// The model knows of its own edit now, but still not of what the user typed since it read the file.
-		if err == nil {
-			f.Seen.recordEdit(name, func(seen string) string {
-				merged, _ := diff.Merge(before, f.Show(after), seen)
-				return merged
-			})
+		f.Seen.recordEdit(name, func(seen string) string {
+			merged, _ := diff.Merge(before, f.Show(after), seen)
+			return merged
+		})
+		if f.Budget.roomy() && before != "" {
+			outcome += describeEdit(before, after, Plain(a.Old), Plain(a.New))
 		}
-		return outcome, err
+		return outcome, nil
 	})
 }
 
 var errAbsent = errors.New("absent")
+
+// sameTextError refuses an edit that changes nothing. A model that means to replace a look-alike often types the plain character twice.
+func sameTextError(text, old string) error {
+	hint := ""
+	if file := fold(text); !strings.Contains(text, old) {
+		if offsets := file.find(fold(old).text); len(offsets) > 0 {
+			line := strings.Count(file.text[:offsets[0]], "\n")
+			hint = "." + nameLookAlike(diff.Lines(text)[line:], strings.Split(old, "\n"), line+1)
+		}
+	}
+	return errors.New("old and new are the same; put the changed text in new" + hint)
+}
+
+// describeEdit tells what the model cannot know of its edit without a read: how often it landed, or how it was fitted.
+func describeEdit(before, after, old, new string) string {
+	edits := diff.Compute(before, after)
+	if len(edits) == 0 {
+		return ""
+	}
+	var starts []string
+	growth := 0
+	for _, edit := range edits {
+		starts = append(starts, strconv.Itoa(edit.Start+growth+1))
+		growth += edit.Growth()
+	}
+	first, last := edits[0].Start+1, edits[len(edits)-1].End+growth
+	switch count := strings.Count(before, old); {
+	case after != strings.ReplaceAll(before, old, new):
+		return "\nThe edit was fitted to the file. " + quoteLines(after, first-1, last+1)
+	case count > 1:
+		return fmt.Sprintf("\nReplaced %d times, from lines %s.", count, joinFirst(starts, maxNamedMatches))
+	}
+	return ""
+}

@@ -26,6 +26,8 @@ type Files struct {
 	Budget   *Budget
 	Vision   bool // whether the model takes images
 	GrepOnly bool // whether grep stands in for the index, to measure what the index is worth
+
+	installed bool // whether the stage's root is a folder of installed packages, and not the project
 }
 
 // FileTools gives the tools that find, read and change files.
@@ -42,6 +44,9 @@ func FileTools(f *Files) []Tool {
 // Locate gives the project's name for a path, if the model may know of it.
 func (f *Files) Locate(written string) (string, error) {
 	name, err := f.Stage.Locate(strings.TrimSpace(written))
+	if err != nil && f.installed {
+		return "", fmt.Errorf("%s is a link out of the installed packages, and cannot be read; go on without it", written)
+	}
 	if err != nil {
 		meant := withSameBaseName(f.visibleFiles("."), written) // Small models invent absolute paths, or start from the root with a slash.
 		if rooted, found := strings.CutPrefix(written, "/"); found && slices.Contains(meant, rooted) {
@@ -81,7 +86,7 @@ func (f *Files) Text(written string) (name, text string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	return name, f.Show(text), nil
+	return name, f.ShowFile(name, text), nil
 }
 
 func (f *Files) checkReadable(name, text string) error {
@@ -103,27 +108,42 @@ func Plain(text string) string {
 // Show gives a file's text as a model sees it: plain, and masked.
 func (f *Files) Show(text string) string { return f.Secrets.Mask(Plain(text)) }
 
-// Query asks the index about the staged text.
+// ShowFile is Show for the whole text of a file. A notebook is shown as cells.
+func (f *Files) ShowFile(name, text string) string { return f.Show(f.view(name, text)) }
+
+// Query asks the index about the staged text. In a notebook, the hits count the lines of its cells.
 func (f *Files) Query(ctx context.Context, q index.Query) ([]index.Hit, error) {
+	if f.installed {
+		return f.grepInstalled(ctx, q)
+	}
 	x, err := f.Index()
 	if err != nil {
 		return nil, err
 	}
-	q.Overlay = f.Stage.Overlay()
+	q.Overlay, q.View = f.Stage.Overlay(), f.view
 	if f.GrepOnly {
 		return queryByGrep(ctx, x, q)
 	}
-	return x.Query(ctx, q)
+	hits, err := x.Query(ctx, q)
+	if q.Kind == "search" {
+		hits = f.inCells(hits)
+	}
+	return hits, err
 }
 
 // MaskHits masks the text of each hit. It goes by the whole file, since a hit may hold only a part of a secret.
 func (f *Files) MaskHits(hits []index.Hit) {
+	f.maskHits(hits, func(_, text string) string { return f.Show(text) })
+}
+
+// maskHits is MaskHits for hits that count the lines which show gives.
+func (f *Files) maskHits(hits []index.Hit, show func(name, text string) string) {
 	const maxLineBytes = 300
 	lines := map[string][]string{} // the masked lines by path, or nil for a file with no secret
 	for i, hit := range hits {
 		if _, read := lines[hit.Path]; !read {
 			text, _ := f.Stage.Read(hit.Path)
-			shown := f.Show(text)
+			shown := show(hit.Path, text)
 			lines[hit.Path] = nil
 			if secret.HasMask(shown) {
 				lines[hit.Path] = diff.Lines(shown)

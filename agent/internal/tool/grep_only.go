@@ -25,14 +25,10 @@ func queryByGrep(ctx context.Context, x *index.Index, q index.Query) ([]index.Hi
 // match in each file's code: the one with the most words near it, rare words counting more.
 func grepWords(ctx context.Context, x *index.Index, q index.Query) (best []index.Hit, _ error) {
 	const reach = 10
-	type place struct {
-		path string
-		line int
-	}
 	scores, matches := map[place]float64{}, []place{}
 	words := regexp.MustCompile(`\w{3,}`).FindAllString(q.Target, -1)
 	for _, word := range slices.Compact(slices.Sorted(slices.Values(words))) {
-		hits, err := x.Query(ctx, index.Query{Kind: "grep", Target: `(?i)\b` + word + `\b`, Overlay: q.Overlay})
+		hits, err := x.Query(ctx, index.Query{Kind: "grep", Target: `(?i)\b` + word + `\b`, Overlay: q.Overlay, View: q.View})
 		if err != nil {
 			return nil, err
 		}

@@ -15,45 +15,82 @@ import (
 
 // ListFiles gives the tool that lists the files under a folder.
 func ListFiles(f *Files) Tool {
+	type arguments struct {
+		scope
+		Recursive *bool
+	}
 	return New(Spec{
 		Name: "list_files", Description: "List the files in a folder and its subfolders.",
-		Parameters: "path?", Example: `{"path": "src"}`, Bounded: true,
-	}, func(_ context.Context, a struct{ Path string }) (string, error) {
+		More:       "glob keeps those that match, as *.go or src/**/*.{ts,tsx}.",
+		Parameters: "path? +glob? -exclude? -recursive?:boolean", Example: `{"path": "src"}`, Bounded: true,
+	}, func(_ context.Context, a arguments) (string, error) {
 		if a.Path == "/" {
 			a.Path = "."
 		}
-		dir, err := f.Locate(a.Path)
+		files, chosen, err := f.choose(a.scope)
 		if err != nil {
 			return "", err
 		}
-		return f.list(dir)
+		chosen.shallow = a.Recursive != nil && !*a.Recursive
+		listing, err := files.list(chosen)
+		return files.origin() + listing, err
 	})
 }
 
-// list shows the files under dir, and names what it leaves out. An ignored folder is listed if dir names it.
-func (f *Files) list(dir string) (string, error) {
-	ignores := workspace.NewIgnores(f.Stage.Root)
-	files, leftOut := f.walk(dir, ignores.Match)
-	hasContent := slices.ContainsFunc(files, func(name string) bool { return path.Base(name) != ".gitignore" })
-	if dir != "." && (ignores.Covers(dir) || !hasContent) {
-		files, leftOut = f.walk(dir, func(name string, _ bool) bool { return workspace.InGitFolder(name) })
+// list shows the chosen files, and names what it leaves out. An ignored folder is listed if it is the one chosen.
+func (f *Files) list(chosen selection) (string, error) {
+	dir := chosen.under
+	files, leftOut, err := f.filesUnder(dir)
+	if err != nil {
+		return "", err
 	}
 	note := ""
 	if len(leftOut) > 0 {
 		note = "[not listed, as ignored or private: " + joinFirst(leftOut, 8) + "]"
 	}
-	info, err := os.Stat(f.Stage.OnDisk(dir))
+	budget := min(f.Budget.Result/4, f.Budget.Limit())
+	if chosen.keep != nil && len(files) > 0 {
+		files = slices.DeleteFunc(files, func(name string) bool { return !chosen.keep(name) })
+		if len(files) == 0 {
+			return "No file matches the glob. Try a wider one.\n" + note, nil
+		}
+		budget = f.Budget.unasked()
+	}
+	if chosen.shallow {
+		budget = 0
+	}
 	switch {
 	case len(files) > 0:
-		return formatListing(files, dir, min(f.Budget.Result/4, f.Budget.Limit()), f.Budget.Limit()) + note, nil
+		return formatListing(files, dir, budget, f.Budget.Limit()) + note, nil
 	case note != "":
 		return note, nil
 	case dir == ".":
 		return "The project has no files yet.", nil
-	case err == nil && info.IsDir():
+	case f.isFolder(dir):
 		return dir + " has no files.", nil
+	case f.installed:
+		return "", f.notFoundError(dir)
 	}
 	return "", fmt.Errorf("%s does not exist; call list_files with no path", dir)
+}
+
+// filesUnder is walk without what is ignored, unless dir itself is.
+func (f *Files) filesUnder(dir string) (files, leftOut []string, err error) {
+	if f.installed {
+		return f.installedFiles(dir)
+	}
+	ignores := workspace.NewIgnores(f.Stage.Root)
+	files, leftOut = f.walk(dir, ignores.Match)
+	hasContent := slices.ContainsFunc(files, func(name string) bool { return path.Base(name) != ".gitignore" })
+	if dir != "." && (ignores.Covers(dir) || !hasContent) {
+		files, leftOut = f.walk(dir, func(name string, _ bool) bool { return workspace.InGitFolder(name) })
+	}
+	return files, leftOut, nil
+}
+
+func (f *Files) isFolder(name string) bool {
+	info, err := os.Stat(f.Stage.OnDisk(name))
+	return err == nil && info.IsDir()
 }
 
 // joinFirst joins the first names, up to most, and counts the rest.
@@ -111,7 +148,7 @@ func formatListing(files []string, dir string, budget, limit int) string {
 		var out strings.Builder
 		for i, name := range slices.Sorted(maps.Keys(entries)) {
 			if shown == "" && out.Len()+len(name) > limit {
-				return fmt.Sprintf("%s[%d more entries; run_command with ls or find shows them]\n", &out, len(entries)-i)
+				return fmt.Sprintf("%s[%d more entries; a glob picks from them]\n", &out, len(entries)-i)
 			}
 			out.WriteString(name)
 			if strings.HasSuffix(name, "/") {
@@ -128,6 +165,9 @@ func formatListing(files []string, dir string, budget, limit int) string {
 
 // notFoundError says that a file does not exist, and names the one that the model most likely meant.
 func (f *Files) notFoundError(name string) error {
+	if f.installed {
+		return fmt.Errorf("%s does not exist in %s; call list_files with its package's name", name, f.Stage.Root)
+	}
 	files := f.visibleFiles(".")
 	if len(files) == 0 {
 		return fmt.Errorf("%s does not exist, and list_files shows what does", name)

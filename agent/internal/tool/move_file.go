@@ -31,9 +31,9 @@ func MoveFile(f *Files) Tool {
 	})
 }
 
-// locateNoLink is Locate, except that it refuses a link: moving or deleting would hit the file that it leads to.
+// locateNoLink is locateToChange, except that it refuses a link: moving or deleting would hit the file that it leads to.
 func (f *Files) locateNoLink(written string) (string, error) {
-	name, err := f.Locate(written)
+	name, err := f.locateToChange(written)
 	if err != nil {
 		return "", err
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/agentls/agentls/agent/internal/deps"
 	"github.com/agentls/agentls/internal/diff"
 	"github.com/agentls/agentls/internal/model"
 )
@@ -22,12 +23,36 @@ func ReadFile(f *Files) Tool {
 		StartLine int `json:"start_line"`
 		EndLine   int `json:"end_line"`
 		Column    int
+		Limit     int
+		ViewRange []int `json:"view_range"`
 	}
 	return New(Spec{
 		Name: "read_file", Description: "Read a file, or a range of its lines.",
-		Parameters: "path start_line?:integer end_line?:integer column?:integer", Example: `{"path": "src/app.py"}`, Bounded: true,
+		More: "Here and in the other tools that read, path may start with a dependency's name (react/index.js, net/http, requests.api) " +
+			"or be the absolute path of its file. A notebook is read and edited as cells, each under a line like # %% [code].",
+		Parameters: "path start_line?:integer end_line?:integer column?:integer -limit?:integer -view_range?:array",
+		Example:    `{"path": "src/app.py"}`, Bounded: true,
 	}, func(_ context.Context, a arguments) (Result, error) {
-		return f.read(a.Path, a.StartLine, a.EndLine, a.Column, f.Budget.Limit())
+		if len(a.ViewRange) == 2 {
+			a.StartLine, a.EndLine = a.ViewRange[0], a.ViewRange[1]
+		}
+		if a.Limit > 0 && a.EndLine == 0 {
+			a.EndLine = max(a.StartLine, 1) + a.Limit - 1
+		}
+		files, name, err := f.reach(a.Path)
+		if err != nil {
+			return Result{}, err
+		}
+		if files.isFolder(name) && (files.installed || deps.Installed(name) != "") {
+			listing, err := files.list(selection{under: name})
+			return Result{Text: files.origin() + listing}, err
+		}
+		result, err := files.read(name, a.StartLine, a.EndLine, a.Column, f.Budget.Limit())
+		if err == nil && files.installed {
+			f.Seen.recordInstalled(strings.TrimSpace(a.Path))
+		}
+		result.Text = files.origin() + result.Text
+		return result, err
 	})
 }
 

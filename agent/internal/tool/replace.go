@@ -10,7 +10,8 @@ import (
 	"github.com/agentls/agentls/internal/workspace"
 )
 
-// replace changes old to new in text: where it occurs exactly, or else as whole lines but for white space.
+// replace changes old to new in text: where it occurs exactly, or else as whole lines but for white space,
+// or else but for characters that look alike.
 func replace(text, old, new string, all bool) (string, error) {
 	var matches []int // lines, from 1
 	for at, line := 0, 1; len(matches) <= maxNamedMatches; {
@@ -60,12 +61,16 @@ func replaceLines(text, old, new string, all bool) (string, error) {
 		}
 	}
 	switch {
-	case len(matches) == 0:
-		return "", noMatchError(lines, wanted, strings.TrimSpace(new) != "" && strings.Contains(text, new))
 	case len(matches) > 1 && !all:
 		return "", ambiguousError(matches)
+	case len(matches) > 0:
+		return diff.Apply(text, edits), nil
 	}
-	return diff.Apply(text, edits), nil
+	changed, found, err := replaceLookAlikes(text, old, new, all)
+	if !found {
+		return "", noMatchError(lines, wanted, strings.TrimSpace(new) != "" && strings.Contains(text, new))
+	}
+	return changed, err
 }
 
 func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
@@ -113,6 +118,7 @@ func noMatchError(lines, wanted []string, hasNew bool) error {
 	if scores[start] == 0 {
 		return fmt.Errorf("%s Read the file, and copy old from it", advice)
 	}
+	advice += nameLookAlike(lines[start:], wanted, start+1)
 	start, end := max(0, start-1), min(len(lines), start+len(wanted)+1)
 	return fmt.Errorf("%s Copy old exactly. The nearest lines, %d-%d, are:\n%s", advice, start+1, end,
 		Clip(strings.Join(lines[start:end], ""), 2000))

@@ -1,25 +1,42 @@
 package tool
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/agentls/agentls/agent/internal/deps"
 	"github.com/agentls/agentls/index"
 	"github.com/agentls/agentls/internal/diff"
 )
 
 // Search gives the tool that asks the index for code by its words.
 func Search(f *Files) Tool {
+	type arguments struct {
+		scope
+		Query string
+		Limit int
+	}
 	return New(Spec{
 		Name: "search", Description: "Find code by words or an identifier, best first.",
-		Parameters: "query", Example: `{"query": "parse config file"}`,
-	}, func(ctx context.Context, a struct{ Query string }) (string, error) {
-		hits, err := f.Query(ctx, index.Query{Kind: "search", Target: a.Query, Limit: 8})
+		Parameters: "query +path? -glob? -limit?:integer", Example: `{"query": "parse config file"}`,
+	}, func(ctx context.Context, a arguments) (string, error) {
+		files, chosen, err := f.choose(a.scope)
+		if err != nil {
+			return "", err
+		}
+		if files.installed || deps.Installed(chosen.under+"/") != "" {
+			return "", errors.New("dependencies are not indexed; use grep or symbol with this path")
+		}
+		const hitBytes = 100 // about
+		limit := min(cmp.Or(max(a.Limit, 0), max(8, f.Budget.scale(5))), max(8, f.Budget.Limit()/hitBytes))
+		hits, err := f.Query(ctx, index.Query{Kind: "search", Target: a.Query, Under: chosen.under, Keep: chosen.keep, Limit: limit})
 		if err != nil || len(hits) == 0 {
 			return "Nothing found; ignored and private files are not searched. Try other words, grep or list_files.", err
 		}
-		return f.Describe(hits, 3, 15), nil
+		return f.Describe(hits, 3, f.Budget.scale(15)), nil
 	})
 }
 
@@ -27,7 +44,7 @@ func Search(f *Files) Tool {
 // It masks the hits in place.
 func (f *Files) Describe(hits []index.Hit, withCode, maxLines int) string {
 	var out strings.Builder
-	f.MaskHits(hits)
+	f.maskHits(hits, f.ShowFile)
 	for i, hit := range hits {
 		fmt.Fprintf(&out, "%s:%d%s: ", hit.Path, hit.Line, labels(hit))
 		code := ""

@@ -10,8 +10,9 @@ import (
 type Seen struct {
 	mu          sync.Mutex
 	files       map[string]seenFile
-	primary     string // see SetPrimary
-	suspectLine string // the last line that looked wrongly escaped
+	primary     string          // see SetPrimary
+	installed   map[string]bool // the paths by which it has read files of dependencies
+	suspectLine string          // the last line that looked wrongly escaped
 }
 
 type seenFile struct {
@@ -100,6 +101,22 @@ func (s *Seen) swapSuspectLine(line string) (previous string) {
 	return previous
 }
 
+// recordInstalled records that a path has led the model to a dependency's file.
+func (s *Seen) recordInstalled(path string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.installed == nil {
+		s.installed = map[string]bool{}
+	}
+	s.installed[path] = true
+}
+
+func (s *Seen) isInstalled(path string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.installed[path]
+}
+
 // recordEdit records a change that the model made itself, to a file that it knows.
 func (s *Seen) recordEdit(name string, change func(text string) string) {
 	if _, known := s.get(name); known {
@@ -121,7 +138,7 @@ func (s *Seen) get(name string) (seenFile, bool) {
 func (s *Seen) Fork() *Seen {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return &Seen{files: maps.Clone(s.files), primary: s.primary, suspectLine: s.suspectLine}
+	return &Seen{files: maps.Clone(s.files), installed: maps.Clone(s.installed), primary: s.primary, suspectLine: s.suspectLine}
 }
 
 // Adopt replaces the state of s with that of fork. The two stay independent.
@@ -129,7 +146,7 @@ func (s *Seen) Adopt(fork *Seen) {
 	state := fork.Fork()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.files, s.primary, s.suspectLine = state.files, state.primary, state.suspectLine
+	s.files, s.installed, s.primary, s.suspectLine = state.files, state.installed, state.primary, state.suspectLine
 }
 
 // SetPrimary records the file that came first with the latest request, or "" for none.

@@ -46,7 +46,8 @@ type Spec struct {
 	More string
 	// Parameters lists the arguments as "path start_line?:integer": a string, and required, unless marked.
 	// The type "strings" is a list of strings. One that starts with "+" works for every model, but is shown
-	// only with More. Schema, if set, is used instead.
+	// only with More. One that starts with "-" is a habit from other agents, which works but is never shown.
+	// Schema, if set, is used instead.
 	Parameters, Schema   string
 	Example              string
 	Effect               Effect
@@ -55,15 +56,17 @@ type Spec struct {
 
 // New makes a tool of a function that takes its arguments as a struct, and gives text or a Result.
 func New[A any, R string | Result](spec Spec, run func(context.Context, A) (R, error)) Tool {
-	schema, short := json.RawMessage(spec.Schema), json.RawMessage(spec.Schema)
-	if spec.Schema == "" {
-		parameters := strings.Fields(spec.Parameters)
-		schema = schemaOf(parameters)
-		short = schemaOf(slices.DeleteFunc(parameters, func(parameter string) bool { return parameter[0] == '+' }))
+	schemaWithout := func(marks string) json.RawMessage {
+		if spec.Schema != "" {
+			return json.RawMessage(spec.Schema)
+		}
+		isMarked := func(parameter string) bool { return strings.ContainsAny(parameter[:1], marks) }
+		return schemaOf(slices.DeleteFunc(strings.Fields(spec.Parameters), isMarked))
 	}
+	short, full, schema := schemaWithout("+-"), schemaWithout("-"), schemaWithout("")
 	return Tool{
 		Tool:   model.Tool{Name: spec.Name, Description: spec.Description, Schema: short},
-		Full:   model.Tool{Name: spec.Name, Description: strings.TrimSpace(spec.Description + " " + spec.More), Schema: schema},
+		Full:   model.Tool{Name: spec.Name, Description: strings.TrimSpace(spec.Description + " " + spec.More), Schema: full},
 		Effect: spec.Effect, Example: spec.Example, Bounded: spec.Bounded, ShortResult: spec.ShortResult,
 		Run: func(ctx context.Context, raw json.RawMessage) (Result, error) {
 			var arguments A
@@ -83,7 +86,7 @@ func New[A any, R string | Result](spec Spec, run func(context.Context, A) (R, e
 func schemaOf(parameters []string) json.RawMessage {
 	var properties, required []string
 	for _, parameter := range parameters {
-		name, kind, _ := strings.Cut(strings.TrimPrefix(parameter, "+"), ":")
+		name, kind, _ := strings.Cut(strings.TrimLeft(parameter, "+-"), ":")
 		name, optional := strings.CutSuffix(name, "?")
 		switch kind {
 		case "":

@@ -11,33 +11,53 @@ import (
 // WriteFile gives the tool that creates a file, replaces its text or appends to it.
 func WriteFile(f *Files) Tool {
 	type arguments struct {
-		Path, Content string
-		Append        bool
+		Path    string
+		Content content
+		Append  bool
 	}
 	return New(Spec{
 		Name: "write_file", Description: "Create a file or replace all its text. With append, add to its end.",
 		Parameters: "path content append?:boolean", Example: `{"path": "notes.txt", "content": "Hello\n"}`, Effect: Writes, ShortResult: true,
 	}, func(ctx context.Context, a arguments) (string, error) {
-		name, err := f.Locate(a.Path)
+		name, err := f.locateToChange(a.Path)
 		if err != nil {
 			return "", err
 		}
-		content := strings.TrimPrefix(a.Content, "\ufeff")
-		if a.Append {
-			_, _, outcome, err := f.stageEdit(ctx, name, content, func(text string, _ bool) (string, error) { return appended(text, content), nil })
-			if err == nil {
-				f.Seen.recordEdit(name, func(seen string) string { return appended(seen, f.Show(content)) })
-			}
-			return outcome, err
+		old, _ := f.Stage.Read(name)
+		text, err := a.Content.format(name, old)
+		if err != nil {
+			return "", err
 		}
-		return f.rewrite(ctx, name, content)
+		text, note, err := f.asCells(name, old, strings.TrimPrefix(text, "\ufeff"))
+		if err != nil {
+			return "", err
+		}
+		write := f.rewrite
+		if a.Append {
+			write = f.appendTo
+		}
+		outcome, err := write(ctx, name, text)
+		return outcome + note, err
 	})
+}
+
+func (f *Files) appendTo(ctx context.Context, name, content string) (string, error) {
+	before, after, outcome, err := f.stageEdit(ctx, name, content, func(text string, _ bool) (string, error) { return appended(text, content), nil })
+	if err != nil {
+		return "", err
+	}
+	added, isSuffix := strings.CutPrefix(after, appended(before, ""))
+	if !isSuffix {
+		added = content
+	}
+	f.Seen.recordEdit(name, func(seen string) string { return appended(seen, f.Show(added)) })
+	return outcome, nil
 }
 
 // rewrite replaces a file's text. It merges from the text that the model read, so later changes are kept.
 func (f *Files) rewrite(ctx context.Context, name, content string) (string, error) {
 	seen, known := f.Seen.get(name)
-	before, _, outcome, err := f.stageEdit(ctx, name, content, func(text string, exists bool) (string, error) {
+	before, after, outcome, err := f.stageEdit(ctx, name, content, func(text string, exists bool) (string, error) {
 		switch {
 		case !exists && seen.text != "":
 			f.Seen.Set(name, "")
@@ -60,10 +80,11 @@ func (f *Files) rewrite(ctx context.Context, name, content string) (string, erro
 	if err != nil {
 		return "", err
 	}
-	f.Seen.Set(name, f.Show(content))
 	if before != seen.text {
-		outcome += "\nThe changes made to it since you read it are kept."
+		f.Seen.Set(name, f.Show(content))
+		return outcome + "\nThe changes made to it since you read it are kept.", nil
 	}
+	f.Seen.Set(name, f.Show(after))
 	return outcome, nil
 }
 

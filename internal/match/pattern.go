@@ -1,7 +1,9 @@
-package index
+// Package match finds regular expressions in lines, and globs in paths.
+package match
 
 import (
 	"fmt"
+	"iter"
 	"regexp"
 	"regexp/syntax"
 	"strings"
@@ -14,15 +16,16 @@ const maxPattern = 10_000
 
 var errHugePattern = fmt.Errorf("the expression is longer than the limit of %d bytes, with each {n} written out; shorten it", maxPattern)
 
-// A matcher finds a regular expression in lines.
-type matcher struct {
+// A Pattern finds a regular expression in lines.
+type Pattern struct {
 	pattern  *regexp.Regexp
 	literal  string // which every match holds; in lower case if fold is set
 	fold     bool
 	accented bool
 }
 
-func newMatcher(expression string) (*matcher, error) {
+// Compile reads an expression in RE2 syntax. Its error says how to mend one.
+func Compile(expression string) (*Pattern, error) {
 	if len(expression) > maxPattern {
 		return nil, errHugePattern
 	}
@@ -33,12 +36,42 @@ func newMatcher(expression string) (*matcher, error) {
 	if writtenOut(tree) > maxPattern {
 		return nil, errHugePattern
 	}
-	m := &matcher{pattern: regexp.MustCompile(expression), accented: !norm.NFD.IsNormalString(expression)}
+	m := &Pattern{pattern: regexp.MustCompile(expression), accented: !norm.NFD.IsNormalString(expression)}
 	m.literal, m.fold = requiredText(tree)
 	return m, nil
 }
 
-func (m *matcher) mayMatch(text string) bool {
+// A Line is one that matches.
+type Line struct {
+	Number, Column int    // from 1; the column is that of the match, in bytes
+	Text           string // without its ending, and without its start if the match is far from there
+}
+
+// Lines gives the lines of a text that match.
+func (m *Pattern) Lines(text string) iter.Seq[Line] {
+	return func(yield func(Line) bool) {
+		if !m.mayMatch(text) {
+			return
+		}
+		number := 0
+		for line := range strings.Lines(text) {
+			number++
+			line = strings.TrimRight(line, "\r\n")
+			at := m.find(line)
+			if at < 0 {
+				continue
+			}
+			if lead := at - 60; lead > 100 { // The match must show, however long the line.
+				line = "…" + strings.ToValidUTF8(line[lead:min(len(line), lead+400)], "")
+			}
+			if !yield(Line{number, at + 1, line}) {
+				return
+			}
+		}
+	}
+}
+
+func (m *Pattern) mayMatch(text string) bool {
 	if m.fold {
 		return strings.Contains(strings.ToLower(text), m.literal) || strings.Contains(text, "ſ") // It folds to s, but is lower case.
 	}
@@ -46,7 +79,7 @@ func (m *matcher) mayMatch(text string) bool {
 }
 
 // find gives the offset of the first match, or -1. An accented letter also matches one whose accent was saved apart.
-func (m *matcher) find(line string) int {
+func (m *Pattern) find(line string) int {
 	if !m.fold && !strings.Contains(line, m.literal) {
 		return -1
 	}
