@@ -47,6 +47,8 @@ func TestTheCentreKeepsItsLayers(t *testing.T) {
 		"agent/internal/tool":     above + "agent/internal/verify agent/internal/loop agent/internal/thread",
 		"agent/internal/history":  "agent/internal/turn agent/internal/loop agent/internal/router agent/internal/verify",
 		"agent/internal/router":   "agent/internal/tool internal/workspace",
+		"agent/internal/deps":     "agent/internal/tool agent/internal/mirror index",
+		"agent/internal/notebook": "agent/internal/tool internal/workspace",
 		"agent/internal/mirror":   "agent/internal/tool",
 		"agent/internal/sandbox":  "agent/internal/mirror internal/workspace",
 		"agent/internal/question": "agent/internal/history agent/internal/tool",

@@ -29,16 +29,19 @@ func (f *Files) view(name, text string) string {
 
 // inCells turns each hit in a notebook's JSON into the cell around it, and drops those that are in none.
 func (f *Files) inCells(hits []index.Hit) (kept []index.Hit) {
+	books := map[string]*notebook.Notebook{}
 	for _, hit := range hits {
-		if notebook.Named(hit.Path) {
+		if _, read := books[hit.Path]; !read && notebook.Named(hit.Path) {
 			text, _ := f.Stage.Read(hit.Path)
-			if book := notebook.Parse(text); book != nil {
-				hit.Line, hit.EndLine = book.CellAt(hit.Line)
-				if hit.Line == 0 || slices.ContainsFunc(kept, func(h index.Hit) bool { return placeOf(h) == placeOf(hit) }) {
-					continue
-				}
-				hit.Text = clipLine(diff.Lines(f.ShowFile(hit.Path, text))[min(hit.Line, hit.EndLine-1)])
+			books[hit.Path] = notebook.Parse(text)
+		}
+		if book := books[hit.Path]; book != nil {
+			hit.Line, hit.EndLine = book.CellAt(hit.Line)
+			if hit.Line == 0 || placesOf(kept)[placeOf(hit)] {
+				continue
 			}
+			lines := diff.Lines(f.Show(book.View(f.Secrets.Mask)))
+			hit.Text = clipLine(lines[min(hit.Line, hit.EndLine-1, len(lines)-1)]) // the first line of its source
 		}
 		kept = append(kept, hit)
 	}

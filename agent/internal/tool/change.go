@@ -79,10 +79,13 @@ func (f *Files) syntaxWarning(name, before, after string) string {
 	return fmt.Sprintf("\nWarning: this adds a syntax error near line %d: %.200s\nRead the file and mend it.", numbers[at], lines[at])
 }
 
+// maxQuoted is how many bytes of a file the result of an edit may show.
+const maxQuoted = 2000
+
 // quoteLines gives the lines of a text from first to last, as far as it has them, for the result of an edit.
 func quoteLines(text string, first, last int) string {
 	lines := diff.Lines(text)
 	last = min(last, len(lines))
 	first = max(min(first, last), 1)
-	return fmt.Sprintf("Lines %d-%d are now:\n%s", first, last, Clip(strings.Join(lines[first-1:last], ""), 1500))
+	return fmt.Sprintf("Lines %d-%d are now:\n%s", first, last, Clip(strings.Join(lines[first-1:last], ""), maxQuoted))
 }

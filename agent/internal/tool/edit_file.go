@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/agentls/agentls/index"
 	"github.com/agentls/agentls/internal/diff"
 )
 
@@ -36,7 +38,11 @@ func EditFile(f *Files) Tool {
 			case a.Old == a.New:
 				return "", sameTextError(text, Plain(a.Old))
 			}
-			return replaceAroundMasks(text, Plain(a.Old), Plain(a.New), a.All)
+			changed, err := replaceAroundMasks(text, Plain(a.Old), Plain(a.New), a.All)
+			if err != nil && f.Budget.roomy() && !a.All {
+				err = fmt.Errorf("%w%s", err, showOccurrences(name, text, Plain(a.Old)))
+			}
+			return changed, err
 		})
 		if errors.Is(err, errAbsent) {
 			return "", cmp.Or(f.refuseInstalled(a.Path), fmt.Errorf("%w; write_file creates a file", f.notFoundError(name)))
@@ -90,4 +96,27 @@ func describeEdit(before, after, old, new string) string {
 		return fmt.Sprintf("\nReplaced %d times, from lines %s.", count, joinFirst(starts, maxNamedMatches))
 	}
 	return ""
+}
+
+// showOccurrences gives the lines around each place where old is in a file's shown text, if there are a few, to pick one by.
+func showOccurrences(name, text, old string) string {
+	const most, around = 5, 2
+	parts := strings.SplitN(text, old, most+2)
+	if len(parts) < 3 || len(parts) > most+1 {
+		return ""
+	}
+	height := strings.Count(old, "\n")
+	page := linePage{lines: diff.Lines(text), around: margin{around, height + around}, mask: strings.Clone}
+	line := 1
+	for _, part := range parts[:len(parts)-1] {
+		line += strings.Count(part, "\n")
+		page.hits = append(page.hits, index.Hit{Path: name, Line: line, Text: clipLine(page.lines[line-1]), Certain: true})
+		line += height
+	}
+	page.hits = slices.Compact(page.hits)
+	shown := ":\n"
+	for i := range page.hits {
+		shown += page.grouped(i)
+	}
+	return Clip(shown, maxQuoted)
 }

@@ -113,6 +113,9 @@ func (f *Files) grep(ctx context.Context, a grepArguments, chosen selection) (st
 		wanted, budget = wanted[:min(len(wanted), a.Limit)], f.Budget.Limit()
 	}
 	text, shown := f.formatLines(wanted, a.margin(usualMargin), budget)
+	if f.Budget.roomy() && shown < len(wanted) && a.Limit+a.Offset == 0 { // The model will most likely narrow this.
+		text, shown = f.formatLines(wanted, a.margin(usualMargin), budget/2)
+	}
 	rest := hits[a.Offset+shown:]
 	switch {
 	case len(rest) == 0:

@@ -44,6 +44,9 @@ func (f *Files) list(chosen selection) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if chosen.keep != nil {
+		leftOut = slices.DeleteFunc(leftOut, func(name string) bool { return !strings.HasSuffix(name, "/") && !chosen.keep(name) })
+	}
 	note := ""
 	if len(leftOut) > 0 {
 		note = "[not listed, as ignored or private: " + joinFirst(leftOut, 8) + "]"

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/agentls/agentls/index"
-	"github.com/agentls/agentls/internal/diff"
 )
 
 // A place is a line of a file.
@@ -19,6 +18,14 @@ type place struct {
 }
 
 func placeOf(hit index.Hit) place { return place{hit.Path, hit.Line} }
+
+func placesOf(hits []index.Hit) map[place]bool {
+	places := map[place]bool{}
+	for _, hit := range hits {
+		places[placeOf(hit)] = true
+	}
+	return places
+}
 
 func byPlace(a, b index.Hit) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) }
 
@@ -62,19 +69,21 @@ func callsBy(callers, references []index.Hit) (calls []index.Hit) {
 	return calls
 }
 
-var byPosition = regexp.MustCompile(`:\d+$`)
+var (
+	byPosition  = regexp.MustCompile(`:\d+$`)
+	commentLine = regexp.MustCompile(`^(?://|/\*|\* |# |-- )`)
+	proseFile   = regexp.MustCompile(`(?i)\.(?:md|rst)$`)
+)
 
 // plainMatches gives the lines that have the symbol's name, but for its declarations and the lines of the known hits.
-// The likeliest uses come first. A query about a file has none.
+// Comments and prose count only if no hit is known. The likeliest uses come first. A query about a file has none.
 func (l lookup) plainMatches(ctx context.Context, known []index.Hit) []index.Hit {
 	if !slices.Contains([]string{"definition", "references", "callers", "implementations", "impact"}, l.query.Kind) {
 		return nil
 	}
-	anywhere := l
-	anywhere.query = index.Query{}
-	declarations := anywhere.ask(ctx, "definition", l.query.Target)
 	_, name := splitSymbol(l.query.Target)
-	switch {
+	anywhere := lookup{Files: l.Files}
+	switch declarations := anywhere.ask(ctx, "definition", l.query.Target); {
 	case len(declarations) > 0:
 		name = declarations[0].Name
 	case name == "" || byPosition.MatchString(l.query.Target) || l.query.Kind == "impact" && l.has(l.query.Target):
@@ -83,15 +92,14 @@ func (l lookup) plainMatches(ctx context.Context, known []index.Hit) []index.Hit
 	if l.query.Kind == "impact" && len(known) > 0 { // It lists the symbols around the uses.
 		known = l.ask(ctx, "references", l.query.Target)
 	}
-	listed := map[place]bool{}
-	for _, hit := range slices.Concat(known, declarations) {
-		listed[placeOf(hit)] = true
-	}
-	matches := slices.DeleteFunc(l.ask(ctx, "grep", wholeWord(name)), func(h index.Hit) bool { return listed[placeOf(h)] })
-	matches = l.withoutDocs(matches, declarations)
+	listed, declares := placesOf(known), placesOf(l.ask(ctx, "definition", name))
+	isProse := func(h index.Hit) bool { return commentLine.MatchString(h.Text) || proseFile.MatchString(h.Path) }
+	matches := slices.DeleteFunc(l.ask(ctx, "grep", wholeWord(name)), func(h index.Hit) bool {
+		return listed[placeOf(h)] || declares[placeOf(h)] && strings.Count(h.Text, name) == 1 || len(known) > 0 && isProse(h)
+	})
 	rank := func(h index.Hit) int {
 		switch {
-		case commentText.MatchString(h.Text) || prose.MatchString(h.Path):
+		case isProse(h):
 			return 2
 		case strings.Contains(h.Text, name+"("):
 			return 0
@@ -102,34 +110,12 @@ func (l lookup) plainMatches(ctx context.Context, known []index.Hit) []index.Hit
 	return matches
 }
 
-// withoutDocs drops the matches that are in the comment above a declaration.
-func (f *Files) withoutDocs(matches, declarations []index.Hit) []index.Hit {
-	matched := map[string]bool{}
-	for _, match := range matches {
-		matched[match.Path] = true
-	}
-	docs := map[place]bool{}
-	for _, declaration := range declarations[:min(len(declarations), maxHits)] {
-		if !matched[declaration.Path] {
-			continue
-		}
-		_, text, _ := f.Text(declaration.Path)
-		lines := diff.Lines(text)
-		for line := min(declaration.Line-1, len(lines)); line >= 1 && commentText.MatchString(lines[line-1]); line-- {
-			docs[place{declaration.Path, line}] = true
-		}
-	}
-	return slices.DeleteFunc(matches, func(h index.Hit) bool { return docs[placeOf(h)] })
-}
-
-var prose = regexp.MustCompile(`(?i)\.(md|rst|txt)$`)
-
 // describePlain warns, after lead, that the graph may have missed some of the matches, and shows the first. With none it gives "".
 func (l lookup) describePlain(matches []index.Hit, lead string) string {
 	if len(matches) == 0 {
 		return ""
 	}
-	first := slices.SortedFunc(slices.Values(matches[:min(len(matches), l.Budget.scale(10))]), byPlace)
+	first := slices.SortedFunc(slices.Values(matches[:min(len(matches), l.Budget.scale(8))]), byPlace)
 	text, shown := l.formatLines(first, margin{}, l.Budget.Limit()/4)
 	return fmt.Sprintf("%s[This may be incomplete: the index misses names that are in strings, dynamic or reached through an interface. "+
 		"Other lines with the name, which may mean something else:]\n%s%s", lead, text, countRest(len(matches)-shown))
