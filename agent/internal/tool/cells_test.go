@@ -59,7 +59,7 @@ func TestANotebookIsReadSearchedAndEditedAsCells(t *testing.T) {
 		{"edit_file", edit("# %% [code] one\n", ""), has("error: ", "start each cell")},
 		{"write_file", args{"path": "n.ipynb", "content": `{"cells": [`}, has("error: ", "start each cell")},
 		{"write_file", args{"path": "n.ipynb", "content": ""}, has("error: ")},
-		{"edit_file", edit("\"low\"\nplot_walrus", "\"high\"\nplot_heron"), has("=Changed n.ipynb.")},
+		{"edit_file", edit("\"low\"\nplot_walrus", "\"high\"\nplot_heron"), has("Changed n.ipynb. No cell was run")},
 		{"read_file", args{"path": "broken.ipynb"}, has(`{"cells": [`)},
 		{"edit_file", args{"path": "broken.ipynb", "old": "[", "new": "[]}"}, has("Changed")},
 		{"write_file", args{"path": "new.ipynb", "content": "x = 1\n"}, has("error: ", "start each cell")},

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentls/agentls/agent/internal/notebook"
 	"github.com/agentls/agentls/index"
 	"github.com/agentls/agentls/internal/diff"
 	"github.com/agentls/agentls/internal/secret"
@@ -46,6 +47,8 @@ func (f *Files) stageEdit(ctx context.Context, name, sent string, rewrite func(s
 		outcome = "Created " + name + "."
 	case diff.Same(before, after):
 		outcome = name + " already has this text; nothing changed."
+	case notebook.Named(name) && outputLines(after) != "":
+		outcome = "Changed " + name + ". No cell was run, so the outputs are the old ones."
 	default:
 		outcome = "Changed " + name + "."
 	}
