@@ -1,11 +1,11 @@
-// Package git reads a user's repository, and never changes it.
+// Package git reads a user's repository, and makes commits in it. Reading runs no program that the repository's
+// settings name. Only what commit.go has changes anything, or runs the user's filters and hooks.
 package git
 
 import (
 	"bytes"
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -68,17 +68,6 @@ func (r Repository) Name(path string) string {
 // Index is the path of the index file.
 func (r Repository) Index() string { return filepath.Join(r.Dir, "index") }
 
-// Command prepares git to run in the work tree, with no hook, monitor or download.
-func (r Repository) Command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}, args...)...)
-	cmd.Dir = r.Top
-	cmd.Env = slices.DeleteFunc(append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"), func(setting string) bool {
-		name, _, _ := strings.Cut(setting, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE" // As a hook has them.
-	})
-	return cmd
-}
-
 type listing struct {
 	index os.FileInfo
 	names []string
@@ -97,7 +86,7 @@ func (r Repository) Tracked() []string {
 		return last.names
 	}
 	out, _ := r.Command(context.Background(), "ls-files", "-z").Output()
-	names := strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 })
+	names := records(string(out))
 	slices.Sort(names)
 	listings.Store(r.Index(), listing{now, names})
 	return names

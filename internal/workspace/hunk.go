@@ -41,6 +41,7 @@ type Hunk struct {
 
 	Revises string `json:"revises,omitempty"` // if the user wrote its lines: the id of the model's hunk that it replaces
 	Round   int    `json:"round,omitempty"`   // the accept that last tried it, counted from 1
+	Commit  string `json:"commit,omitempty"`  // of an accepted hunk: the commit that was made of it
 	// A file that is created as a copy of another, or by undoing a delete, is made on disk: no editor can set these.
 	Mode fs.FileMode `json:"mode,omitempty"`
 	BOM  []byte      `json:"bom,omitempty"`
@@ -55,7 +56,7 @@ func (h *Hunk) Equal(other *Hunk) bool {
 	return h.ID == other.ID && h.Kind == other.Kind && h.State == other.State && h.Path == other.Path && h.To == other.To &&
 		h.Line == other.Line && h.Base == other.Base && h.Edit.Start == other.Edit.Start && h.Edit.End == other.Edit.End &&
 		slices.Equal(h.Edit.New, other.Edit.New) && h.Revises == other.Revises && h.Round == other.Round && h.Mode == other.Mode &&
-		bytes.Equal(h.BOM, other.BOM) && bytes.Equal(h.Raw, other.Raw)
+		h.Commit == other.Commit && bytes.Equal(h.BOM, other.BOM) && bytes.Equal(h.Raw, other.Raw)
 }
 
 // Texts gives the lines that the hunk takes out, and those that it puts in.

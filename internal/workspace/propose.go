@@ -171,9 +171,9 @@ func (v *view) write(name, text string) error {
 		case h.State == Pending:
 			return !slices.ContainsFunc(edits, h.Edit.Equal)
 		}
-		reach := v.reach(h)
+		span := reach(h.Edit, v.user(h.Path).editsSince(h.Base))
 		return slices.ContainsFunc(edits, func(e diff.Edit) bool {
-			return e.Touches(reach) && !slices.ContainsFunc(editsOf(v.pending[source]), e.Equal)
+			return e.Touches(span) && !slices.ContainsFunc(editsOf(v.pending[source]), e.Equal)
 		})
 	})
 	for _, edit := range edits {
@@ -196,13 +196,12 @@ func editsBetween(before, after string) []diff.Edit {
 	return []diff.Edit{{Start: start, End: end, New: lines[start : end+len(lines)-diff.LineCount(before)]}}
 }
 
-// reach gives the lines of the user's present text that a conflicting hunk is about.
-func (v *view) reach(h *Hunk) diff.Edit {
-	theirs := v.user(h.Path).editsSince(h.Base)
-	span, _ := theirs.Rebase(h.Edit)
-	shift := span.Start - h.Edit.Start
+// reach gives the lines that an edit is about once the user's changes are made, even if those conflict with it.
+func reach(edit diff.Edit, theirs diff.Changes) diff.Edit {
+	span, _ := theirs.Rebase(edit)
+	shift := span.Start - edit.Start
 	for _, other := range theirs.Edits {
-		if other.Touches(h.Edit) {
+		if other.Touches(edit) {
 			span.Start, span.End = min(span.Start, other.Start+shift), max(span.End, other.End+shift)+max(0, other.Growth())
 		}
 	}

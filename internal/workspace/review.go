@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -65,7 +66,7 @@ func (s *Stage) Reject(ids []string) error {
 }
 
 // Undo has apply take the last accept back out, and its hunks are pending again.
-// A hunk whose lines the user has changed since stays accepted.
+// A hunk whose lines the user has changed since stays accepted. An accept that is committed is not undone.
 func (s *Stage) Undo(apply func(Change) error) error {
 	defer s.beginApplying()()
 	s.mu.Lock()
@@ -75,7 +76,12 @@ func (s *Stage) Undo(apply func(Change) error) error {
 		return errors.New("there is no accept to undo")
 	}
 	last := slices.MaxFunc(accepted, func(a, b *Hunk) int { return a.Round - b.Round }).Round
-	return s.carryOut(slices.DeleteFunc(accepted, func(h *Hunk) bool { return h.Round < last }), Pending, apply)
+	accepted = slices.DeleteFunc(accepted, func(h *Hunk) bool { return h.Round < last })
+	commit := accepted[0].Commit
+	if accepted = s.withoutCommitted(context.Background(), accepted); len(accepted) == 0 {
+		return fmt.Errorf("the last accept is committed; take it back with git revert %.7s", commit)
+	}
+	return s.carryOut(accepted, Pending, apply)
 }
 
 // ErrNoSuchHunk marks an id that the stage does not hold.

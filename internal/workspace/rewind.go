@@ -76,7 +76,7 @@ func followMoves(restored []*Hunk, earlier []Hunk, accepted []*Hunk) {
 func undone(h Hunk) *Hunk {
 	if h.State == Accepted {
 		h.invert(diff.Apply(h.Base, []diff.Edit{h.Edit}), h.Edit.Start)
-		h.State, h.Round = Pending, 0
+		h.State, h.Round, h.Commit = Pending, 0, ""
 	}
 	return &h
 }

@@ -61,6 +61,14 @@ func (p Project) save(c Change) error {
 	return p.write(write{Path: c.Path, Old: old, New: Encode(c.After, old)})
 }
 
+// Replace gives a file on disk, which holds the bytes old, others.
+func (p Project) Replace(name string, old, new []byte) error {
+	if err := p.checkNoLink(name); err != nil {
+		return err
+	}
+	return p.write(write{Path: name, Old: old, New: new})
+}
+
 func (p Project) checkNoLink(name string) error {
 	if Canonical(p.OnDisk(name)) != p.OnDisk(name) {
 		return fmt.Errorf("%s now leads through a link", name)

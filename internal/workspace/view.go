@@ -136,7 +136,7 @@ func (v *view) made(h *Hunk, text string, start int, state string) {
 	}
 	h.invert(text, start)
 	if h.State = state; state != Accepted {
-		h.Round = 0
+		h.Round, h.Commit = 0, ""
 	}
 }
 
