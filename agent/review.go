@@ -1,8 +1,11 @@
 package agent
 
 import (
+	"context"
+
 	"github.com/agentls/agentls/agent/internal/history"
 	"github.com/agentls/agentls/agent/internal/mirror"
+	"github.com/agentls/agentls/agent/internal/turn"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
@@ -23,10 +26,15 @@ func (s *Session) Accept(apply func(Change) error, ids ...string) error {
 
 // Reject gives up the hunks with the given ids, or all undecided ones.
 func (s *Session) Reject(ids ...string) error {
-	return s.review(func() error { return s.store.Stage.Reject(ids) })
+	return s.review(func() error {
+		err := s.store.Stage.Reject(ids)
+		turn.DropSpentCommit(context.Background(), s.store)
+		return err
+	})
 }
 
 // Undo takes the last accept back out, and only that: what the user typed since stays. Its hunks are pending again.
+// It fails if that accept is committed.
 func (s *Session) Undo(apply func(Change) error) error {
 	return s.review(func() error { return s.store.Stage.Undo(s.applier(apply)) })
 }

@@ -22,6 +22,7 @@ import (
 type app struct {
 	root       string       // absolute, once a command has begun
 	rootSet    bool         // by -C
+	folder     string       // the working one, as a slash path under root; "" at the root or with -C
 	flags      config.Table // the settings given as flags
 	understood bool         // the command line has been parsed
 	agent      *agent.Agent
@@ -79,7 +80,9 @@ func (a *app) begin(cmd *cobra.Command, _ []string) (err error) {
 		return usageError{fmt.Errorf("%s is not a folder", dir)}
 	}
 	if a.root = workspace.Canonical(dir); !a.rootSet {
-		a.root = workspace.FindRoot(a.root)
+		working := a.root
+		a.root = workspace.FindRoot(working)
+		a.folder = filepath.ToSlash(strings.TrimLeft(strings.TrimPrefix(working, a.root), string(filepath.Separator)))
 	}
 	return nil
 }
@@ -103,7 +106,7 @@ func (a *app) open(options agent.Options) (_ *agent.Agent, err error) {
 	if _, err := config.Load(a.root, a.flags); err != nil {
 		return nil, err
 	}
-	options.Root, options.Settings, options.Model = a.root, a.flags, a.model()
+	options.Root, options.Folder, options.Settings, options.Model = a.root, a.folder, a.flags, a.model()
 	a.agent, err = agent.New(options)
 	return a.agent, err
 }

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,14 +15,15 @@ import (
 	"github.com/agentls/agentls/agent"
 	"github.com/agentls/agentls/cmd/agentls/internal/terminal"
 	"github.com/agentls/agentls/internal/display"
+	"github.com/agentls/agentls/internal/git"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
 var modes = []string{"auto", "chat", "code", "plan"}
 
 type runFlags struct {
-	json, apply, yes, latest bool
-	mode, resume             string
+	json, apply, commit, yes, latest bool
+	mode, resume                     string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -31,6 +34,7 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&flags.json, "json", false, "print only the final status")
 	cmd.Flags().BoolVar(&flags.apply, "apply", false, "write the proposal to disk")
+	cmd.Flags().BoolVar(&flags.commit, "commit", false, "after --apply, commit the accepted hunks and nothing else")
 	cmd.Flags().BoolVar(&flags.yes, "yes", false, "approve everything, but leave the network off")
 	cmd.Flags().StringVar(&flags.mode, "mode", "", "auto, chat, code or plan")
 	cmd.Flags().StringVar(&flags.resume, "resume", "", "go on with this `SESSION`")
@@ -48,6 +52,8 @@ func (a *app) run(ctx context.Context, args []string, flags runFlags) (err error
 		return usageError{errors.New("--mode must be auto, chat, code or plan")}
 	case flags.latest && flags.resume != "":
 		return usageError{errors.New("give --continue or --resume, not both")}
+	case flags.commit && !flags.apply:
+		return usageError{errors.New("--commit needs --apply, since only accepted hunks are committed")}
 	case prompt == "" && len(args) > 0 && !stored:
 		return errNoPrompt
 	}
@@ -72,7 +78,7 @@ func (a *app) run(ctx context.Context, args []string, flags runFlags) (err error
 	if stored {
 		status := session.Status()
 		status.State = agent.Done
-		return report(session, status, flags, origin{})
+		return a.report(ctx, session, status, flags, origin{})
 	}
 	outcome, err := front.Run(ctx, session, request)
 	if err != nil {
@@ -92,7 +98,7 @@ func (a *app) run(ctx context.Context, args []string, flags runFlags) (err error
 		flags.apply = false
 		fmt.Fprintln(os.Stderr, "No file was changed: --apply does nothing after /turns, /rewind or /fork.")
 	}
-	return report(session, status, flags, origin{worked: worked, streamed: terminal.SharesScreen()})
+	return a.report(ctx, session, status, flags, origin{worked: worked, streamed: terminal.SharesScreen()})
 }
 
 // chooseSession gives the session that the flags name, or else a new one.
@@ -144,10 +150,13 @@ type origin struct {
 	streamed bool
 }
 
-// report applies the proposal if asked to, prints the outcome, and gives the task's failure.
-func report(session *agent.Session, status agent.Status, flags runFlags, from origin) (err error) {
+// report applies and commits the proposal if asked to, prints the outcome, and gives the task's failure.
+func (a *app) report(ctx context.Context, session *agent.Session, status agent.Status, flags runFlags, from origin) (err error) {
 	terminal.PrintVerdict(status)
 	command := fmt.Sprintf("agentls run --resume %s --apply", session.ID())
+	if flags.commit {
+		command += " --commit"
+	}
 	var errCheck error
 	switch {
 	case status.State == agent.Cancelled:
@@ -158,6 +167,9 @@ func report(session *agent.Session, status agent.Status, flags runFlags, from or
 		errCheck = errors.New("the check failed, and no file was changed. To write the proposal anyway: " + command)
 	case flags.apply:
 		err = apply(session)
+		if err == nil && flags.commit {
+			err = a.commit(ctx, session, status.Hunks, from, command)
+		}
 	}
 	if flags.json {
 		final := session.Status()
@@ -201,4 +213,25 @@ func apply(session *agent.Session) error {
 	}
 	fmt.Fprintln(os.Stderr, display.Text(summary))
 	return nil
+}
+
+// commit commits what apply has written. Hooks run unconfined, so it holds back if the task has only just
+// changed one, unseen. hunks are as before the apply, and retry is the command that commits all the same.
+func (a *app) commit(ctx context.Context, session *agent.Session, hunks []agent.Hunk, from origin, retry string) error {
+	if repository, found := git.Find(a.root); found && from.worked {
+		isHook := repository.Hooks(ctx)
+		for _, h := range hunks {
+			if name := cmp.Or(h.To, h.Path); h.State == workspace.Pending && isHook(filepath.Join(a.root, name)) {
+				return fmt.Errorf("nothing was committed: the proposal changes %s, which git's hooks would run unconfined. Read it, and then: %s", name, retry)
+			}
+		}
+	}
+	said, err := session.Commit(ctx, "")
+	if errors.Is(err, agent.ErrNothingToCommit) && !slices.ContainsFunc(hunks, func(h agent.Hunk) bool { return h.State == workspace.Pending }) {
+		said, err = "There is nothing to commit.", nil
+	}
+	if said != "" {
+		fmt.Fprintln(os.Stderr, display.Text(said))
+	}
+	return err
 }

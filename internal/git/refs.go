@@ -88,3 +88,13 @@ func (r Repository) Operation(ctx context.Context) string {
 	}
 	return ""
 }
+
+// Identity gives the name and the address that the user's settings have for commits. Either may be "".
+func (r Repository) Identity(ctx context.Context) (name, email string) {
+	values := map[string]string{}
+	for _, record := range records(r.line(ctx, "config", "-z", "--get-regexp", `^user\.(name|email)$`)) {
+		key, value, _ := strings.Cut(record, "\n")
+		values[key] = value
+	}
+	return values["user.name"], values["user.email"]
+}

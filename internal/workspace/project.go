@@ -117,6 +117,12 @@ func (p Project) AsSaved(name, text string) []byte {
 	return Encode(text, raw)
 }
 
+// Unsaved reports whether saving a text would change a file, by more than its line endings.
+func (p Project) Unsaved(name, text string) bool {
+	raw, _ := p.readDisk(name)
+	return !diff.Same(Decode(p.AsSaved(name, text)), Decode(raw))
+}
+
 // Bytes gives text the BOM and the encoding that the named file has on disk.
 func (p Project) Bytes(name, text string) []byte {
 	raw, _ := p.readDisk(name)

@@ -15,7 +15,7 @@ import (
 )
 
 func newAttempt(t testing.TB) Attempt {
-	return Attempt{workspace.NewStage(workspace.Project{Root: t.TempDir()}), &thread.Thread{}, &tool.Seen{}, evidence.NewLog(nil, nil, nil)}
+	return Attempt{workspace.NewStage(workspace.Project{Root: t.TempDir()}), &thread.Thread{}, &tool.Seen{}, evidence.NewLog(nil, nil, nil), &forkedCommit{}}
 }
 
 // write does what a step of the loop does to every part of an attempt.

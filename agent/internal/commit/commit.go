@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,15 +22,9 @@ import (
 // ErrNothing means that no accepted hunk waits for a commit.
 var ErrNothing = errors.New("there is nothing to commit")
 
-// Change is what a commit does to one file.
-type Change struct {
-	From, To      string // the project's names; "" for a created or a deleted file
-	Before, After string // both are empty for a mere move
-}
-
 // Preview gives what Make would commit, and the subjects of the latest commits before it. It fails as Make would,
 // but for the hooks.
-func Preview(ctx context.Context, stage *workspace.Stage) (changes []Change, subjects []string, err error) {
+func Preview(ctx context.Context, stage *workspace.Stage) (changes []workspace.FileChange, subjects []string, err error) {
 	list, _, err := prepare(ctx, stage, stage.Uncommitted(ctx))
 	if err != nil {
 		return nil, nil, err
@@ -70,6 +63,23 @@ func Make(ctx context.Context, stage *workspace.Stage, message string) (report s
 		return nil
 	})
 	return strings.Join(sentences, " "), err
+}
+
+// Awaited reports whether any hunk may yet be committed: one that is undecided, or accepted in a file that differs
+// from the last commit. It runs none of the user's filters.
+func Awaited(ctx context.Context, stage *workspace.Stage) bool {
+	if slices.ContainsFunc(stage.Hunks(), func(h workspace.Hunk) bool { return h.Undecided() }) {
+		return true
+	}
+	return slices.ContainsFunc(stage.Uncommitted(ctx), func(f workspace.AcceptedFile) bool {
+		path := stage.OnDisk(f.Name())
+		repository, found := git.Find(filepath.Dir(path))
+		if !found {
+			return false
+		}
+		stored := repository.Blobs(ctx, []string{"HEAD:" + repository.Name(path)})[0]
+		return (stored == nil) != (f.To == "") || !diff.Same(workspace.Decode(stored), f.Text)
+	})
 }
 
 // prepare gives the plans that change something, and the files that are left out since git ignores them.
@@ -122,8 +132,7 @@ func (p *plan) finish(ctx context.Context, id string) (sentences []string, err e
 	}
 	var unsaved []string
 	for _, f := range p.files {
-		raw, _ := os.ReadFile(p.project.OnDisk(f.To))
-		if text, err := p.project.Read(f.To); err == nil && !diff.Same(workspace.Decode(p.project.AsSaved(f.To, text)), workspace.Decode(raw)) {
+		if text, err := p.project.Read(f.To); err == nil && p.project.Unsaved(f.To, text) {
 			unsaved = append(unsaved, f.To)
 		}
 	}

@@ -26,7 +26,7 @@ type plan struct {
 	head, index   git.Tree // as they are, for the files of the hunks
 	commit, stage git.Tree // the changes to each
 	files         []workspace.AcceptedFile
-	changes       []Change
+	changes       []workspace.FileChange
 	ignored       []string
 }
 
@@ -151,7 +151,7 @@ func (p *plan) addDeletion(ctx context.Context, f workspace.AcceptedFile) error 
 		return errors.New("it is deleted, but you have staged changes to it; commit or unstage those first")
 	}
 	before := p.Contents(ctx, []git.Entry{old}, workspace.MaxFileSize, workspace.MaxFileSize)[old.ID]
-	p.files, p.changes = append(p.files, f), append(p.changes, Change{From: f.From, Before: workspace.Decode(before)})
+	p.files, p.changes = append(p.files, f), append(p.changes, workspace.FileChange{From: f.From, Before: workspace.Decode(before)})
 	p.remove(p.commit, name)
 	p.remove(p.stage, name)
 	return nil
@@ -195,8 +195,8 @@ func (p *plan) remove(changes git.Tree, name string) {
 }
 
 // rewrite gives a file's entry with the accepted hunks made in it. old is what git has under the name source, if anything.
-func (p *plan) rewrite(ctx context.Context, f workspace.AcceptedFile, source string, old git.Entry) (_ git.Entry, _ Change, err error) {
-	name, change := p.name(f.To), Change{From: f.From, To: f.To}
+func (p *plan) rewrite(ctx context.Context, f workspace.AcceptedFile, source string, old git.Entry) (_ git.Entry, _ workspace.FileChange, err error) {
+	name, change := p.name(f.To), workspace.FileChange{From: f.From, To: f.To}
 	if source == name {
 		change.From = f.To
 	}
@@ -248,10 +248,10 @@ func (p *plan) cleansTo(ctx context.Context, f workspace.AcceptedFile, stored st
 }
 
 // create gives the entry of a new file, with the encoding, the line endings and the mode that it has on disk.
-func (p *plan) create(ctx context.Context, f workspace.AcceptedFile) (git.Entry, Change, error) {
+func (p *plan) create(ctx context.Context, f workspace.AcceptedFile) (git.Entry, workspace.FileChange, error) {
 	text, err := f.Onto(f.Created())
 	if err != nil {
-		return git.Entry{}, Change{}, err
+		return git.Entry{}, workspace.FileChange{}, err
 	}
 	raw, _ := os.ReadFile(p.project.OnDisk(f.To)) // The editor may not have saved it yet.
 	saved, mode := workspace.Decode(raw), git.Regular
@@ -259,5 +259,5 @@ func (p *plan) create(ctx context.Context, f workspace.AcceptedFile) (git.Entry,
 		mode = git.Executable
 	}
 	id, err := p.Store(ctx, p.name(f.To), workspace.Encode(diff.Apply(saved, diff.Compute(saved, text)), raw))
-	return git.Entry{Mode: mode, ID: id}, Change{To: f.To, After: text}, err
+	return git.Entry{Mode: mode, ID: id}, workspace.FileChange{To: f.To, After: text}, err
 }

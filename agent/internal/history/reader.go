@@ -75,6 +75,7 @@ func (r *reader) apply(next record) error {
 	s.Head = next.Head
 	setIfGiven(&s.Task, next.Task)
 	setIfGiven(&s.Answer, next.Answer)
+	setIfGiven(&s.Commit, next.Commit)
 	setIfGiven(&s.Plan, next.Plan)
 	setIfGiven(&s.Inbox, next.Inbox)
 	if next.Report != nil {

@@ -19,6 +19,7 @@ type record struct {
 	Head       Head              `json:"head"`
 	Task       *string           `json:"task,omitempty"`
 	Answer     *string           `json:"answer,omitempty"`
+	Commit     *string           `json:"commit,omitempty"`
 	Plan       *[]tool.Step      `json:"plan,omitempty"`
 	Inbox      *[]Request        `json:"inbox,omitempty"`
 	Told       map[string]string `json:"told,omitempty"` // "" removes an entry
@@ -72,6 +73,9 @@ func changes(old, next Session) record {
 	}
 	if old.Answer != next.Answer {
 		r.Answer = &next.Answer
+	}
+	if old.Commit != next.Commit {
+		r.Commit = &next.Commit
 	}
 	if old.Report != next.Report {
 		r.Report = cmp.Or(next.Report, &evidence.Report{})

@@ -38,6 +38,9 @@ func (s *Store) restore(turn Turn) {
 		data.State = Done
 	}
 	s.syncHunks()
+	if committedSince(snapshot.Hunks, data.Hunks) {
+		data.Commit = ""
+	}
 
 	// The model knows nothing of the hunks of later turns. It hears only that their files have changed.
 	known := map[string]bool{}
@@ -51,6 +54,15 @@ func (s *Store) restore(turn Turn) {
 			data.Told[h.ID] = workspace.Accepted
 		}
 	}
+}
+
+// committedSince reports whether a commit has since been made of any of the earlier hunks.
+func committedSince(earlier, now []workspace.Hunk) bool {
+	commits := map[string]string{}
+	for _, h := range now {
+		commits[h.ID] = h.Commit
+	}
+	return slices.ContainsFunc(earlier, func(h workspace.Hunk) bool { return h.Commit == "" && commits[h.ID] != "" })
 }
 
 func lastAnswer(messages []model.Message) string {

@@ -67,6 +67,7 @@ type Snapshot struct {
 	Unread     map[string]int    // for those files, the first line that it has not read, or 0
 	Told       map[string]string // the state of each hunk, as the model last heard it
 	Plan       []tool.Step
+	Commit     string // the message of the commit that the model proposes, until it is made
 	Checks     []evidence.Check
 	Report     *evidence.Report // nil if the proposal has not been verified
 	Transcript []event.Event

@@ -1,9 +1,11 @@
 package mirror
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,7 +15,7 @@ import (
 // a fingerprint of a few telling files shows whether a command changed them.
 
 var (
-	gitPatterns       = []string{"HEAD", "config", "packed-refs", "hooks/*", "refs/*/*", "refs/*/*/*", "reftable/*", "logs/HEAD", "objects/??/*", "objects/pack/*"}
+	gitPatterns       = []string{"HEAD", "config", "packed-refs", "hooks/*", "refs/*/*", "refs/*/*/*", "reftable/*", "logs/HEAD", "objects/??/*", "objects/pack/*", "modules/*/logs/HEAD", "modules/*/*/logs/HEAD"}
 	pythonPatterns    = []string{"pyvenv.cfg", "lib/*/site-packages/*-info", "lib/*/site-packages/*.pth", "Lib/site-packages/*-info"}
 	nodePatterns      = []string{"[^.]*", "@*/*", ".package-lock.json", ".modules.yaml", ".yarn-*"}
 	vendorPatterns    = []string{"*", "*/*"}
@@ -31,6 +33,7 @@ func (m *mirror) fingerprints() map[string]string {
 		switch base := path.Base(name); {
 		case base == ".git":
 			fingerprints[name] = m.fingerprint(name, gitPatterns) + m.fingerprint(name+"/common", gitPatterns) + m.indexHeader(name)
+			m.noteCommits(fingerprints, name)
 		case base == "node_modules":
 			fingerprints[name] = m.fingerprint(name, nodePatterns)
 		case slices.Contains(vendorFolders, base) && e.Kind == ignored:
@@ -73,22 +76,26 @@ func (m *mirror) indexHeader(gitDir string) string {
 	return string(header)
 }
 
-// LostGit starts the phrase in Result.Lost that tells of a change to a repository.
-const LostGit = "a commit or other change to "
-
 // changedFolders describes the folders whose fingerprints differ, in phrases for Result.Lost.
 func changedFolders(before, after map[string]string) (phrases []string) {
 	var git, dependencies []string
-	for name, fingerprint := range after {
+	var message string
+	for _, name := range slices.Sorted(maps.Keys(after)) {
 		switch {
-		case fingerprint == before[name]:
+		case after[name] == before[name]:
+		case path.Base(name) == "HEAD":
+			message = cmp.Or(message, newMessage(before[name], after[name]))
 		case path.Base(name) == ".git":
 			git = append(git, name)
 		default:
 			dependencies = append(dependencies, name)
 		}
 	}
-	if len(git) > 0 {
+	switch {
+	case len(git) == 0:
+	case message != "":
+		phrases = append(phrases, lostCommit+message)
+	default:
 		phrases = append(phrases, LostGit+someOf(git))
 	}
 	if len(dependencies) > 0 {

@@ -1,6 +1,8 @@
 package mirror
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -8,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -116,14 +117,24 @@ func markSkipped(ctx context.Context, repository git.Repository, names []string,
 
 var patternSpecial = regexp.MustCompile(`[*?[\\]`)
 
-// planDiffs has git take hidden files for binary, so that no diff or log prints their committed text.
+// planDiffs gives git its settings for a command.
 func (m *mirror) planDiffs(spec *sandbox.Spec, given *survey) error {
+	forDiffs, errDiffs := m.hideFromDiffs(spec, given)
+	forCommits, errCommits := m.planCommits(spec)
+	if settings := append(forDiffs, forCommits...); len(settings) > 0 {
+		spec.Env = append(spec.Env, git.Settings(settings...)...)
+	}
+	return cmp.Or(errDiffs, errCommits)
+}
+
+// hideFromDiffs gives the setting by which git takes hidden files for binary, so that no diff or log prints their committed text.
+func (m *mirror) hideFromDiffs(spec *sandbox.Spec, given *survey) (setting []string, err error) {
 	patterns := slices.Clone(given.filter.exclude.Patterns) // They also cover files that only old commits have.
 	for _, name := range given.hidden {
 		patterns = append(patterns, patternSpecial.ReplaceAllString(name, `\$0`))
 	}
 	if len(patterns) == 0 {
-		return nil
+		return nil, nil
 	}
 	attributes, _ := os.ReadFile(filepath.Join(filepath.Dir(dirs.Config()), "git", "attributes")) // The user's, if any.
 	for _, pattern := range patterns {
@@ -134,17 +145,22 @@ func (m *mirror) planDiffs(spec *sandbox.Spec, given *survey) error {
 		}
 		attributes = fmt.Appendf(attributes, "\n%q %s\n%q %[2]s\n", pattern, state, pattern+"/**")
 	}
-	file := m.dir.path("attributes")
-	if err := os.WriteFile(file, attributes, 0o600); err != nil {
-		return err
+	file, err := m.lend(spec, "attributes", attributes)
+	return []string{"core.attributesFile", file}, err
+}
+
+// lend writes a file that commands can only read, and gives the path at which they find it.
+func (m *mirror) lend(spec *sandbox.Spec, name string, content []byte) (string, error) {
+	file := m.dir.path(name)
+	if old, err := os.ReadFile(file); err != nil || !bytes.Equal(old, content) { // A process that still runs may be reading it.
+		if err := os.WriteFile(file, content, 0o600); err != nil {
+			return "", err
+		}
 	}
 	spec.Readable = append(spec.Readable, file)
-	if m.AtRoot {
-		spec.Binds = append(spec.Binds, sandbox.Bind{From: file, To: borrowedDir + "-attributes"})
-		file = borrowedDir + "-attributes"
+	if !m.AtRoot {
+		return file, nil
 	}
-	n, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
-	spec.Env = append(spec.Env, fmt.Sprint("GIT_CONFIG_COUNT=", n+1),
-		fmt.Sprintf("GIT_CONFIG_KEY_%d=core.attributesFile", n), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, file))
-	return nil
+	spec.Binds = append(spec.Binds, sandbox.Bind{From: file, To: borrowedDir + "-" + name})
+	return borrowedDir + "-" + name, nil
 }

@@ -32,11 +32,11 @@ var harmlessForm = regexp.MustCompile(`\b(?:stash (?:list|show)|(?:checkout|swit
 var reverses = regexp.MustCompile(` (?:-\w*R|--reverse)`)
 
 // gitCommands names the subcommands of git that the last command ran, each once. A harmless form, such as
-// stash list or a forward apply, is named "other".
+// stash list or a forward apply, is named "other". One that ran in the project is named a second time, after inProject.
 func (m *mirror) gitCommands() (names []string) {
 	_ = filepath.WalkDir(m.dir.path(tempDir, gitTraceDir), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
-			names = append(names, tracedCommands(path)...)
+			names = append(names, tracedCommands(path, m.toMirror(m.root))...)
 		}
 		return nil
 	})
@@ -44,19 +44,34 @@ func (m *mirror) gitCommands() (names []string) {
 	return slices.Compact(names)
 }
 
-func tracedCommands(path string) (names []string) {
+const inProject = "./"
+
+// GitInProject names the subcommands of git that ran in the project, and not in some other repository.
+func (r Result) GitInProject() (names []string) {
+	for _, name := range r.Git {
+		if name, found := strings.CutPrefix(name, inProject); found {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func tracedCommands(path, root string) (names []string) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
 	lines := bufio.NewScanner(file)
-	start := ""
+	start, here := "", false
 	lines.Buffer(nil, 4*sandbox.MaxLine)
 	for lines.Scan() {
 		kind, rest, _ := strings.Cut(lines.Text(), " ")
-		if kind == "start" {
-			start = rest
+		switch kind {
+		case "start":
+			start, here = rest, false
+		case "worktree":
+			here = within(root, filepath.Clean(rest)) || within(filepath.Clean(rest), root)
 		}
 		name, _, _ := strings.Cut(rest, " ")
 		if harmlessForm.MatchString(start) || name == "apply" && !reverses.MatchString(start) {
@@ -64,6 +79,9 @@ func tracedCommands(path string) (names []string) {
 		}
 		if kind == "cmd_name" {
 			names = append(names, name)
+		}
+		if kind == "cmd_name" && here {
+			names = append(names, inProject+name)
 		}
 	}
 	return names

@@ -96,7 +96,7 @@ func TestWhatCannotJoinAProposalIsNamed(t *testing.T) {
 		`ln -s a link`:                   "changes to links (link)",
 		`echo A=1 >.env`:                 "changes to excluded files (.env)",
 		`echo 2 >local.json`:             "changes to ignored files (local.json)",
-		`git commit -qm x --allow-empty`: "a commit or other change to .git",
+		`git commit -qm x --allow-empty`: "a commit with the message x",
 		`git branch topic/x`:             "a commit or other change to .git",
 		`git rm -q --cached a`:           "a commit or other change to .git",
 		`mkdir node_modules/fresh`:       "changes to installed dependencies (node_modules)",
@@ -290,7 +290,7 @@ func TestALinkedWorktreeOrSubmoduleHasAGitOfItsOwn(t *testing.T) {
 			p.write(files{"a": "new\n"})
 			result := p.prints("git stash -q && cat a; git stash pop -q; git status --short", "old\n M a\n")
 			wantChanges(t, result)
-			wantList(t, p.succeeds("git commit -qam second").Lost, "a commit or other change to .git")
+			wantList(t, p.succeeds("git commit -qam second").Lost, "a commit with the message second")
 			wantList(t, []string{p.direct("git log --format=%s --all; git stash list")}, "first\n")
 			if !slices.Contains(result.Git, "stash") {
 				t.Errorf("git ran only %v", result.Git)

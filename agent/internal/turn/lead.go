@@ -26,10 +26,11 @@ const maxSideBySide = 4
 
 // newLead sets the session's model to work on its stage, going on from the given messages.
 func newLead(ctx context.Context, j job, messages []model.Message) (l *lead, err error) {
+	DropSpentCommit(ctx, j.Store)
 	data := j.Store.Get()
 	work := attempt.Attempt{
 		Stage: j.Store.Stage, Thread: &thread.Thread{Messages: slices.Clip(messages)},
-		Seen: tool.RestoreSeen(data.Seen, data.Unread), Evidence: j.evidenceLog(),
+		Seen: tool.RestoreSeen(data.Seen, data.Unread), Evidence: j.evidenceLog(), Commit: sessionCommit{j.Config},
 	}
 	l = &lead{}
 	l.solver, err = newSolver(ctx, j, work, func(ctx context.Context, request model.Request) (model.Reply, error) {

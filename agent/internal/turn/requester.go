@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/agentls/agentls/agent/internal/attempt"
 	"github.com/agentls/agentls/agent/internal/history"
 	"github.com/agentls/agentls/agent/internal/loop"
 	"github.com/agentls/agentls/agent/internal/thread"
@@ -19,6 +20,7 @@ type requester struct {
 	Config
 	client *model.Client
 	steps  atomic.Int64
+	commit attempt.Commit // of the attempt that the requests are for
 }
 
 // shown is the model whose replies stream to the user and join the transcript.

@@ -29,6 +29,7 @@ type solver struct {
 
 // newSolver sets a model to work on an attempt.
 func newSolver(ctx context.Context, j job, work attempt.Attempt, ask loop.Model) (*solver, error) {
+	j.requests.commit = work.Commit
 	w, err := newWorker(ctx, j, work, &toolbox.Lead{
 		Planning: j.plans || len(j.Store.Get().Plan) > 0, Ask: j.User.Ask,
 		SetPlan:  func(steps []tool.Step) { j.Store.Update(func(data *history.Session) { data.Plan = steps }) },
