@@ -37,7 +37,10 @@ func (r Repository) Commit(ctx context.Context, parent string, changes Tree, mes
 	index := filepath.Join(r.Dir, "agentls-index-"+rand.Text())
 	defer os.Remove(index)
 	defer os.Remove(index + ".lock")
-	read := []string{"read-tree", "--index-output=" + index, "--reset", "-i", cmp.Or(parent, "--empty")} // Unchanged files need no new hash.
+	read := []string{"read-tree", "--index-output=" + index, "--empty"}
+	if parent != "" {
+		read = append(read[:2], "--reset", "-i", parent) // That keeps the times of unchanged files, which then need no new hash.
+	}
 	if err := r.changeIndex(ctx, r.Index(), nil, read...); err != nil {
 		return "", err
 	}
