@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/agentls/agentls/agent/internal/commit"
-	"github.com/agentls/agentls/agent/internal/history"
 	"github.com/agentls/agentls/agent/internal/turn"
 )
 
@@ -54,7 +53,7 @@ func commitAccepted(ctx context.Context, c turn.Config, message string) (report 
 	}
 	switch {
 	case err == nil:
-		c.Store.Update(func(data *history.Session) { data.Commit = "" })
+		turn.EndCommit(c.Store)
 		return report, nil
 	case errors.Is(err, ErrNothingToCommit):
 		return "", err

@@ -11,9 +11,9 @@ import (
 
 func TestTheProposedCommitIsThatOfTheChosenAttempt(t *testing.T) {
 	attempt := func(word string) string {
-		return `call write_file {"path": "new", "content": "` + word + `\n"} && run_command {"command": "git add new && git commit -m ` + word + `"}` + "\n"
+		return `call write_file {"path": "new", "content": "` + word + `\n"} && run_command {"command": "git add new"} && run_command {"command": "git commit -m ` + word + `"}` + "\n"
 	}
-	m := e2e.NewModel(attempt("wrong") + "say a\nsay b\nsay c\nsay d\n" + attempt("right"))
+	m := e2e.NewModel(attempt("wrong") + "say a\nsay b\n" + attempt("right"))
 	a := scriptedAgent(t, m, nil, map[string]any{"attempts": 2, "check": "grep -q right new", "allow": []string{"git add", "git commit"}})
 	if out, err := exec.Command("git", "init", "-q", a.project.Root).CombinedOutput(); err != nil {
 		t.Fatal(err, string(out))

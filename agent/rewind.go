@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/agent/internal/mirror"
 	"github.com/agentls/agentls/internal/event"
 )
 
@@ -34,6 +35,7 @@ func (s *Session) Rewind(id string) error {
 // rewound does what must follow each rewind of the store.
 func (s *Session) rewound(turn history.Turn) {
 	s.toolbox.RereadMemory()
+	mirror.ResetGit(s.store.Stage.Root, s.ID())
 	s.events()(event.Event{Kind: event.Rewind, ID: turn.ID})
 }
 

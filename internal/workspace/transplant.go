@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -32,50 +33,77 @@ func (f AcceptedFile) Created() string {
 
 // Onto makes the accepted hunks, and none of the user's own changes, in a version of the file that git has stored.
 // It passes over hunks that the version has already, and those that the user has taken out again.
+//
+// Among repeated lines an edit has no certain place, and so it can be unclear which hunks the version has. It goes by
+// the text without hunks that is nearest to stored, and refuses if one with only some accepts undone is nearer still.
 func (f AcceptedFile) Onto(stored string) (string, error) {
-	without, err := f.Without(stored)
-	if err != nil {
-		return "", err
+	allOut, clean := f.takeOut(stored, true)
+	lackedOut, cleanLacked := f.takeOut(stored, false)
+	nearest := math.MaxInt
+	for _, text := range slices.Concat(allOut, lackedOut) {
+		nearest = min(nearest, distance(text, stored))
 	}
-	merged, clean := diff.Merge(without, f.speller(stored)(f.Text), stored)
-	if !clean {
-		return "", ErrMixed
+	var candidates []string
+	if clean {
+		candidates = append(candidates, allOut[len(allOut)-1])
 	}
-	return merged, checkUnmixed(stored, merged)
+	if cleanLacked {
+		candidates = append(candidates, lackedOut[len(lackedOut)-1])
+	}
+	for _, without := range candidates {
+		if merged, clean := diff.Merge(without, allOut[0], stored); clean && distance(without, stored) == nearest {
+			return merged, checkUnmixed(stored, merged)
+		}
+	}
+	return "", ErrMixed
 }
 
-// Without gives the user's text without the accepted hunks that a stored version lacks.
-func (f AcceptedFile) Without(stored string) (text string, err error) {
+// distance counts the lines by which two texts differ.
+func distance(a, b string) (lines int) {
+	for _, e := range diff.Compute(a, b) {
+		lines += e.End - e.Start + len(e.New)
+	}
+	return lines
+}
+
+// Without gives the user's text without the accepted hunks, in the encoding of a stored version.
+// It fails if they have changed the lines of one.
+func (f AcceptedFile) Without(stored string) (text string, clean bool) {
+	texts, clean := f.takeOut(stored, true)
+	return texts[len(texts)-1], clean
+}
+
+// takeOut gives the user's text, and then that text as each rewrite is undone, from the newest on, until it is as
+// stored. Unless all is set, the edits stay that stored seems to have. It stops at a conflict.
+func (f AcceptedFile) takeOut(stored string, all bool) (texts []string, clean bool) {
 	spell := f.speller(stored)
-	text = spell(f.Text)
+	texts = []string{spell(f.Text)}
 	for _, r := range slices.Backward(f.rewrites) {
-		text, err = takeOut(text, spell(r.before()), spell(r.after), stored)
-		if err != nil {
-			return "", err
+		text := texts[len(texts)-1]
+		if diff.Same(text, stored) {
+			break
 		}
-	}
-	return text, nil
-}
-
-// takeOut undoes in text the change from before to after, as far as stored lacks it.
-func takeOut(text, before, after, stored string) (string, error) {
-	undo, lackedThen, lackedNow := diff.Compute(after, before), diff.Compute(after, stored), diff.Compute(text, stored)
-	if after != "" && !strings.HasSuffix(after, "\n") && strings.HasSuffix(text, "\n") {
-		after += "\n" // Editors put back a final line feed that an edit dropped.
-	}
-	typed := diff.Between(after, text)
-	var edits []diff.Edit
-	for _, edit := range undo {
-		moved, fit := typed.Rebase(edit)
-		switch {
-		case fit == diff.Made, !slices.ContainsFunc(lackedThen, edit.Touches), !slices.ContainsFunc(lackedNow, reach(edit, typed).Touches):
-		case fit == diff.Conflict:
-			return "", ErrMixed
-		default:
-			edits = append(edits, moved)
+		after := spell(r.after)
+		undo, lackedThen, lackedNow := diff.Compute(after, spell(r.before())), diff.Compute(after, stored), diff.Compute(text, stored)
+		if after != "" && !strings.HasSuffix(after, "\n") && strings.HasSuffix(text, "\n") {
+			after += "\n" // Editors put back a final line feed that an edit dropped.
 		}
+		typed := diff.Between(after, text)
+		var edits []diff.Edit
+		for _, edit := range undo {
+			moved, fit := typed.Rebase(edit)
+			lacked := all || slices.ContainsFunc(lackedThen, edit.Touches) && slices.ContainsFunc(lackedNow, reach(edit, typed).Touches)
+			switch {
+			case fit == diff.Made || !lacked:
+			case fit == diff.Conflict:
+				return texts, false
+			default:
+				edits = append(edits, moved)
+			}
+		}
+		texts = append(texts, diff.Apply(text, edits))
 	}
-	return diff.Apply(text, edits), nil
+	return texts, true
 }
 
 // speller gives a function that takes a text which an editor has decoded to the legacy encoding of stored, if it has one.

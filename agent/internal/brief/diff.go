@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
@@ -48,7 +49,7 @@ func (g *gatherer) addDiff(mention string, budget int) bool {
 	heading := g.diffHeading(span, ref)
 	patch, omissions := printChanges(g.files, changes, budget-len(heading))
 	if omissions != "" {
-		g.events.Notice("@%s: %s", mention, omissions)
+		g.events.Notice("@%s is not whole. %s", mention, strings.ReplaceAll(tool.Clip(omissions, 500), "\n", " "))
 	}
 	g.add(heading + patch + omissions)
 	return true

@@ -60,7 +60,7 @@ func TestADiffHasWhatTheUserChangedAndNothingPrivate(t *testing.T) {
 	buffers["open"], buffers["b.log"] = "unsaved\r\n", "noise\n"
 	check(root, "@diff", 4000,
 		[]string{"+staged\n+unstaged\n", "+untracked", "-1\n+unsaved\n", "rename from moved", `-key = "[masked secret`, "+++ b/sub/open", "b/binary differ",
-			"notice: @diff: Left out: .env (private), link (a link or a folder), private/a (private)."},
+			"notice: @diff is not whole. Left out (a link or a folder): link. Left out (private): .env, private/a."},
 		[]string{token, "made-up-value", "takeover", "noise", "+branch"})
 	check(root, "@diff:main", 4000, []string{"+branch", "+unstaged"}, []string{"later"})
 	check(root, "@diff:HEAD~2", 4000, []string{"+branch", "b/.gitmodules"}, nil)
@@ -68,7 +68,7 @@ func TestADiffHasWhatTheUserChangedAndNothingPrivate(t *testing.T) {
 	check(root, "@diff:--output=ran", 4000, []string{`git knows no commit or branch "--output=ran"`}, nil)
 	check(root+"/web", "@diff", 4000, []string{"--- a/a\n"}, []string{"untracked", "inner"})
 	sh("seq 3000 >generated; seq 2 4000 >more")
-	check(root, "@diff", 4000, []string{"+unstaged", "generated (its end)", "more (no room)"}, nil)
+	check(root, "@diff", 4000, []string{"+unstaged", "(only the end): generated", "(no room): more"}, nil)
 	if _, err := os.Stat(root + "/ran"); err == nil {
 		t.Error("a program of the repository's settings has run")
 	}

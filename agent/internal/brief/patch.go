@@ -3,6 +3,7 @@ package brief
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -43,7 +44,7 @@ func printChanges(files *tool.Files, changes []workspace.FileChange, budget int)
 		switch {
 		case len(part.text) <= room:
 		case room >= leastPart:
-			part.text, part.omitted = tool.Clip(part.text, room-roomForCut)+"\n", "its end"
+			part.text, part.omitted = tool.Clip(part.text, room-roomForCut)+"\n", "only the end"
 		default:
 			part.text, part.omitted = "", "no room"
 		}
@@ -93,26 +94,25 @@ func printChange(files *tool.Files, c workspace.FileChange) *filePatch {
 	return part
 }
 
-// listOmitted names what a patch lacks, in about budget bytes at most.
+// listOmitted names what a patch lacks, by reason, in about budget bytes at most.
 func listOmitted(parts []*filePatch, budget int) string {
-	const roomForEnds = 40
-	var names []string
-	more := 0
+	const roomForReason = 60
+	byReason := map[string][]string{}
 	for _, part := range parts {
-		name := fmt.Sprintf("%s (%s)", part.name, part.omitted)
-		switch {
-		case part.omitted == "":
-		case len(name)+roomForEnds > budget:
-			more++
-		default:
-			names, budget = append(names, name), budget-len(name)-len(", ")
+		byReason[part.omitted] = append(byReason[part.omitted], part.name)
+	}
+	delete(byReason, "")
+	var sentences []string
+	budget -= roomForReason * len(byReason)
+	for _, reason := range slices.SortedFunc(maps.Keys(byReason), func(a, b string) int { return cmp.Or(len(byReason[a])-len(byReason[b]), cmp.Compare(a, b)) }) {
+		names, fitting := byReason[reason], 0
+		for ; fitting < len(names) && len(names[fitting]) < budget; fitting++ {
+			budget -= len(names[fitting]) + len(", ")
 		}
+		if fitting < len(names) {
+			names = append(names[:fitting], fmt.Sprint(len(names)-fitting, " unnamed"))
+		}
+		sentences = append(sentences, fmt.Sprintf("Left out (%s): %s.", reason, strings.Join(names, ", ")))
 	}
-	if more > 0 {
-		names = append(names, fmt.Sprint(more, " more files"))
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	return "Left out: " + strings.Join(names, ", ") + "."
+	return strings.Join(sentences, " ")
 }

@@ -239,8 +239,8 @@ func (p *plan) checkout(ctx context.Context, source, name string, e git.Entry) (
 
 // cleansTo reports whether a file without its hunks differs from an entry only in what a clean filter takes out.
 func (p *plan) cleansTo(ctx context.Context, f workspace.AcceptedFile, stored string, e git.Entry) bool {
-	without, err := f.Without(stored)
-	if err != nil {
+	without, clean := f.Without(stored)
+	if !clean {
 		return false
 	}
 	id, _ := p.Store(ctx, p.name(f.To), p.project.Bytes(f.To, without))

@@ -20,6 +20,9 @@ import (
 
 // syncGit lends the project's objects to the tree's copy of .git, and keeps hidden files out of its status.
 func (m *mirror) syncGit(ctx context.Context, s *survey) error {
+	if err := m.resetGit(s); err != nil {
+		return err
+	}
 	pointers := map[string]string{}
 	for _, dir := range s.objects {
 		pointers[dir+"/info/alternates"] = filepath.ToSlash(m.borrowedPath(dir))

@@ -56,6 +56,9 @@ func (r Result) GitInProject() (names []string) {
 	return names
 }
 
+// unquoted undoes the quoting of a path in git's log.
+var unquoted = strings.NewReplacer(`\'`, "'", `\!`, "!", "'", "")
+
 func tracedCommands(path, root string) (names []string) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -63,24 +66,25 @@ func tracedCommands(path, root string) (names []string) {
 	}
 	defer file.Close()
 	lines := bufio.NewScanner(file)
-	start, here := "", false
+	start, name, here := "", "", false
 	lines.Buffer(nil, 4*sandbox.MaxLine)
 	for lines.Scan() {
-		kind, rest, _ := strings.Cut(lines.Text(), " ")
-		switch kind {
+		switch kind, rest, _ := strings.Cut(lines.Text(), " "); kind {
 		case "start":
-			start, here = rest, false
-		case "worktree":
-			here = within(root, filepath.Clean(rest)) || within(filepath.Clean(rest), root)
-		}
-		name, _, _ := strings.Cut(rest, " ")
-		if harmlessForm.MatchString(start) || name == "apply" && !reverses.MatchString(start) {
-			name = "other"
-		}
-		if kind == "cmd_name" {
+			start, name, here = rest, "", false
+		case "worktree": // It may come before the name or after it.
+			top := filepath.Clean(unquoted.Replace(rest))
+			here = within(root, top) || within(top, root)
+		case "cmd_name":
+			name, _, _ = strings.Cut(rest, " ")
+			if harmlessForm.MatchString(start) || name == "apply" && !reverses.MatchString(start) {
+				name = "other"
+			}
 			names = append(names, name)
+		default:
+			continue
 		}
-		if kind == "cmd_name" && here {
+		if here && name != "" {
 			names = append(names, inProject+name)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/agentls/agentls/agent/internal/commit"
 	"github.com/agentls/agentls/agent/internal/history"
 	"github.com/agentls/agentls/agent/internal/loop"
+	"github.com/agentls/agentls/agent/internal/mirror"
 	"github.com/agentls/agentls/agent/internal/models"
 	"github.com/agentls/agentls/internal/model"
 	"github.com/agentls/agentls/internal/workspace"
@@ -38,8 +39,14 @@ func (c sessionCommit) Propose(message string) {
 // does not come to stand for later work.
 func DropSpentCommit(ctx context.Context, store *history.Store) {
 	if store.Get().Commit != "" && !commit.Awaited(ctx, store.Stage) && ctx.Err() == nil {
-		store.Update(func(data *history.Session) { data.Commit = "" })
+		EndCommit(store)
 	}
+}
+
+// EndCommit ends the proposed commit, also in the mirror.
+func EndCommit(store *history.Store) {
+	store.Update(func(data *history.Session) { data.Commit = "" })
+	mirror.ResetGit(store.Stage.Root, store.ID)
 }
 
 const commitPrompt = "Write the git commit message for a diff. Start with a subject of up to 72 characters, in the style and language " +

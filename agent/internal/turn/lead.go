@@ -9,6 +9,7 @@ import (
 	"github.com/agentls/agentls/agent/internal/attempt"
 	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/agent/internal/mirror"
 	"github.com/agentls/agentls/agent/internal/thread"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/model"
@@ -71,6 +72,8 @@ func (l *lead) try(ctx context.Context, work attempt.Attempt, number int) (attem
 		return l.solve(ctx, l.solver)
 	}
 	j := l.job.inBackground(number)
+	mirror.ResetGit(l.Stage.Root, j.Store.ID) // Attempts share a mirror, and this one must not start from another's commit.
+	defer mirror.ResetGit(l.Stage.Root, j.Store.ID)
 	s, err := newSolver(ctx, j, work, j.requests.hidden(fmt.Sprint("attempt ", number)))
 	if err != nil {
 		return attempt.Outcome{}, err
