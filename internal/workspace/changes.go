@@ -73,17 +73,21 @@ const (
 // Changes gives those in a span that lie under the root, by name. Unsaved text and untracked files count, and so do
 // changes in submodules. Nothing is changed, and no program runs that the repository's settings name.
 func (p Project) Changes(ctx context.Context, span Span) (changes []FileChange, err error) {
-	names, err := p.changedNames(ctx, span)
+	end := cmp.Or(span.End, span.Resolve(ctx, "HEAD"))
+	names, dirty, err := p.changedNames(ctx, span, end)
 	if err != nil {
 		return nil, err
 	}
 	before, errBefore := span.Files(ctx, span.Base, names)
-	after, errAfter := span.Files(ctx, span.End, names)
+	after, errAfter := span.Files(ctx, end, names)
 	if err := errors.Join(errBefore, errAfter); err != nil {
 		return nil, err
 	}
 	var entries []git.Entry
 	for _, name := range names {
+		if dirty[name] {
+			delete(after, name)
+		}
 		entries = append(entries, before[name], after[name])
 	}
 	contents, room := span.Contents(ctx, entries, maxChangedFile, maxChangedTotal), maxChangedTotal
@@ -100,7 +104,7 @@ func (p Project) Changes(ctx context.Context, span Span) (changes []FileChange, 
 			continue
 		}
 		old, now := storedVersion(before[name], contents), storedVersion(after[name], contents)
-		if span.End == "" {
+		if dirty[name] {
 			now = p.userVersion(own, min(room, maxChangedFile))
 			room -= len(now.text)
 		}
@@ -111,14 +115,14 @@ func (p Project) Changes(ctx context.Context, span Span) (changes []FileChange, 
 	return changes, ctx.Err()
 }
 
-// changedNames gives git's sorted names for the files under the root that may have changed in a span.
-func (p Project) changedNames(ctx context.Context, span Span) (names []string, err error) {
-	end, dir := span.End, span.Name(p.Root)
+// changedNames gives git's sorted names for the files under the root that may have changed in a span, whose last commit
+// is end. The dirty ones may differ from that commit.
+func (p Project) changedNames(ctx context.Context, span Span, end string) (names []string, dirty map[string]bool, err error) {
+	dir := span.Name(p.Root)
 	if !filepath.IsLocal(dir) { // It is a submodule.
 		dir = "."
 	}
-	if end == "" {
-		end = span.Resolve(ctx, "HEAD")
+	if span.End == "" {
 		names, err = span.Dirty(ctx, dir)
 		names = append(names, p.unsavedIn(span.Repository)...)
 		for _, name := range span.Submodules(ctx) {
@@ -126,6 +130,10 @@ func (p Project) changedNames(ctx context.Context, span Span) (names []string, e
 				names = append(names, name)
 			}
 		}
+	}
+	dirty = map[string]bool{}
+	for _, name := range names {
+		dirty[name] = true
 	}
 	if err == nil && end != span.Base {
 		var committed []string
@@ -135,7 +143,7 @@ func (p Project) changedNames(ctx context.Context, span Span) (names []string, e
 	names = slices.DeleteFunc(names, func(name string) bool {
 		return !filepath.IsLocal(name) || path.Clean(name) != name || name == "." || dir != "." && !strings.HasPrefix(name, dir+"/")
 	})
-	return slices.Compact(slices.Sorted(slices.Values(names))), err
+	return slices.Compact(slices.Sorted(slices.Values(names))), dirty, err
 }
 
 // unsavedIn gives git's names for the unsaved files of a repository that it does not ignore.
