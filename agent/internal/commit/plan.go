@@ -129,7 +129,8 @@ func (p *plan) add(ctx context.Context, f workspace.AcceptedFile) error {
 	switch {
 	case staged == "" && source != "": // The user has staged its removal.
 		return nil
-	case staged != "" && p.index[staged] != p.head[source] && !(source == "" && p.isPlaceholder(ctx, p.index[staged])):
+	case staged == "", p.index[staged] == p.head[source], source == "" && p.isPlaceholder(ctx, p.index[staged]):
+	default:
 		entry, _, err = p.rewrite(ctx, f, staged, p.index[staged])
 	}
 	p.put(p.stage, staged, to, entry)
