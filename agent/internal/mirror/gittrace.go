@@ -32,11 +32,11 @@ var harmlessForm = regexp.MustCompile(`\b(?:stash (?:list|show)|(?:checkout|swit
 var reverses = regexp.MustCompile(` (?:-\w*R|--reverse)`)
 
 // gitCommands names the subcommands of git that the last command ran, each once. A harmless form, such as
-// stash list or a forward apply, is named "other".
+// stash list or a forward apply, is named "other". One that ran in the project is named a second time, after inProject.
 func (m *mirror) gitCommands() (names []string) {
 	_ = filepath.WalkDir(m.dir.path(tempDir, gitTraceDir), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
-			names = append(names, tracedCommands(path)...)
+			names = append(names, tracedCommands(path, m.toMirror(m.root))...)
 		}
 		return nil
 	})
@@ -44,26 +44,48 @@ func (m *mirror) gitCommands() (names []string) {
 	return slices.Compact(names)
 }
 
-func tracedCommands(path string) (names []string) {
+const inProject = "./"
+
+// GitInProject names the subcommands of git that ran in the project, and not in some other repository.
+func (r Result) GitInProject() (names []string) {
+	for _, name := range r.Git {
+		if name, found := strings.CutPrefix(name, inProject); found {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// unquoted undoes the quoting of a path in git's log.
+var unquoted = strings.NewReplacer(`\'`, "'", `\!`, "!", "'", "")
+
+func tracedCommands(path, root string) (names []string) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
 	lines := bufio.NewScanner(file)
-	start := ""
+	start, name, here := "", "", false
 	lines.Buffer(nil, 4*sandbox.MaxLine)
 	for lines.Scan() {
-		kind, rest, _ := strings.Cut(lines.Text(), " ")
-		if kind == "start" {
-			start = rest
-		}
-		name, _, _ := strings.Cut(rest, " ")
-		if harmlessForm.MatchString(start) || name == "apply" && !reverses.MatchString(start) {
-			name = "other"
-		}
-		if kind == "cmd_name" {
+		switch kind, rest, _ := strings.Cut(lines.Text(), " "); kind {
+		case "start":
+			start, name, here = rest, "", false
+		case "worktree": // It may come before the name or after it.
+			top := filepath.Clean(unquoted.Replace(rest))
+			here = within(root, top) || within(top, root)
+		case "cmd_name":
+			name, _, _ = strings.Cut(rest, " ")
+			if harmlessForm.MatchString(start) || name == "apply" && !reverses.MatchString(start) {
+				name = "other"
+			}
 			names = append(names, name)
+		default:
+			continue
+		}
+		if here && name != "" {
+			names = append(names, inProject+name)
 		}
 	}
 	return names

@@ -9,6 +9,7 @@ import (
 	"github.com/agentls/agentls/agent/internal/attempt"
 	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/history"
+	"github.com/agentls/agentls/agent/internal/mirror"
 	"github.com/agentls/agentls/agent/internal/thread"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/model"
@@ -26,10 +27,11 @@ const maxSideBySide = 4
 
 // newLead sets the session's model to work on its stage, going on from the given messages.
 func newLead(ctx context.Context, j job, messages []model.Message) (l *lead, err error) {
+	DropSpentCommit(ctx, j.Store)
 	data := j.Store.Get()
 	work := attempt.Attempt{
 		Stage: j.Store.Stage, Thread: &thread.Thread{Messages: slices.Clip(messages)},
-		Seen: tool.RestoreSeen(data.Seen, data.Unread), Evidence: j.evidenceLog(),
+		Seen: tool.RestoreSeen(data.Seen, data.Unread), Evidence: j.evidenceLog(), Commit: sessionCommit{j.Config},
 	}
 	l = &lead{}
 	l.solver, err = newSolver(ctx, j, work, func(ctx context.Context, request model.Request) (model.Reply, error) {
@@ -70,6 +72,8 @@ func (l *lead) try(ctx context.Context, work attempt.Attempt, number int) (attem
 		return l.solve(ctx, l.solver)
 	}
 	j := l.job.inBackground(number)
+	mirror.ResetGit(l.Stage.Root, j.Store.ID) // Attempts share a mirror, and this one must not start from another's commit.
+	defer mirror.ResetGit(l.Stage.Root, j.Store.ID)
 	s, err := newSolver(ctx, j, work, j.requests.hidden(fmt.Sprint("attempt ", number)))
 	if err != nil {
 		return attempt.Outcome{}, err
