@@ -85,6 +85,8 @@ func (a *app) rootCommand() *cobra.Command {
 	for _, cmd := range root.Commands() {
 		addSettingFlags(cmd)
 	}
-	root.AddCommand(a.sessionsCommand(), a.traceCommand(), a.trustCommand(), cleanCommand(), providersCommand(), versionCommand())
+	root.AddCommand(
+		a.sessionsCommand(), a.traceCommand(), a.trustCommand(), a.approvalsCommand(), cleanCommand(), providersCommand(), versionCommand(),
+	)
 	return root
 }

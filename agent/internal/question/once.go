@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/agentls/agentls/internal/workspace"
 )
 
 // Consent is an approval that is asked for once.
@@ -14,6 +16,8 @@ type Consent struct {
 	File string
 	// Insist asks again after a denial.
 	Insist bool
+	// Implied allows it unasked, unless it has been denied.
+	Implied bool
 }
 
 // Once gives the earlier answer, or else asks. answered is false if nobody was there, which is not remembered.
@@ -22,8 +26,11 @@ func (a *Asker) Once(ctx context.Context, c Consent) (allowed, answered bool, er
 	a.asking.Lock()
 	defer a.asking.Unlock()
 	earlier, isUnstored := a.unstored[c.File+c.Text]
-	if stored, err := os.ReadFile(c.File); err == nil && !isUnstored {
-		earlier = strings.TrimSpace(string(stored))
+	if !isUnstored {
+		earlier = stored(c.File)
+	}
+	if c.Implied && earlier != deny {
+		return true, true, nil
 	}
 	if earlier == allow || earlier == deny && !c.Insist {
 		return earlier == allow, true, nil
@@ -44,4 +51,10 @@ func (a *Asker) Once(ctx context.Context, c Consent) (allowed, answered bool, er
 		a.unstored[c.File+c.Text] = given.text
 	}
 	return given.text == allow, true, err
+}
+
+// stored gives the answer that a file keeps, or "".
+func stored(file string) string {
+	raw, _ := os.ReadFile(file)
+	return strings.ToLower(strings.TrimSpace(workspace.Decode(raw)))
 }

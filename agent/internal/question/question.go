@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/agentls/agentls/agent/internal/policy"
 )
 
 // Kind says what answers a question takes.
@@ -70,11 +72,12 @@ func (a *Asker) Answer(id, text, reason string) error {
 		return fmt.Errorf("the question %q is no longer open", id)
 	}
 	text = strings.TrimSpace(text)
-	if a.waiting.Kind == Approval {
-		text = strings.ToLower(text)
-		if text != "" && !slices.Contains(a.waiting.Options, text) {
+	if a.waiting.Kind == Approval && text != "" {
+		i := slices.IndexFunc(a.waiting.Options, func(option string) bool { return strings.EqualFold(option, text) })
+		if i < 0 {
 			return fmt.Errorf("the answer must be one of: %s", strings.Join(a.waiting.Options, ", "))
 		}
+		text = a.waiting.Options[i]
 	}
 	a.waiting = nil
 	a.answers <- answer{text, strings.TrimSpace(reason)}
@@ -105,28 +108,40 @@ func (a *Asker) set(waiting *Question, answers chan answer) {
 }
 
 // Approve asks leave for an action, and gives the answer: "allow", or one of extra. A refusal is an error
-// in words for the model. Once the user has answered "always", the same question is not asked again.
+// in words for the model. Once the user has answered "always", the same question is not asked again,
+// unless it ends with [policy.WantsNetwork].
 func (a *Asker) Approve(ctx context.Context, text string, extra ...string) (string, error) {
 	a.asking.Lock()
 	defer a.asking.Unlock()
-	if slices.Contains(a.allowed, text) {
+	action, wantsNetwork := strings.CutSuffix(text, policy.WantsNetwork)
+	if slices.Contains(a.allowed, action) && !wantsNetwork {
 		return allow, nil
 	}
-	given, err := a.put(ctx, Approval, text, slices.Concat([]string{allow, always}, extra, []string{deny}))
+	given, err := a.put(ctx, Approval, text, approvalOptions(extra))
 	switch {
 	case err != nil:
 		return "", err
 	case given.text == "":
-		return "", errors.New("this needs approval, and nobody is there to give it; go on without it")
+		return "", policy.ErrUnattended
 	case given.text == deny && given.reason != "":
 		return "", fmt.Errorf("the user denied this, and says: %s", given.reason)
 	case given.text == deny:
 		return "", errors.New("the user denied this; do not try it again, and go on without it")
 	case given.text == always:
-		a.allowed = append(a.allowed, text)
+		a.allowed = append(a.allowed, action)
 		return allow, nil
 	}
 	return given.text, nil
+}
+
+// approvalOptions puts the answer that learns rules after "deny". Only some commands have it, and a user who
+// answers by number must find the others where they always are.
+func approvalOptions(extra []string) []string {
+	learning := slices.IndexFunc(extra, func(option string) bool { return strings.HasPrefix(option, policy.AlwaysHere) })
+	if learning < 0 {
+		learning = len(extra)
+	}
+	return slices.Concat([]string{allow, always}, extra[:learning], []string{deny}, extra[learning:])
 }
 
 // Ask puts a question of the model's, with options to pick from or none.

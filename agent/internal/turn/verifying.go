@@ -2,9 +2,7 @@ package turn
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,7 +15,6 @@ import (
 	"github.com/agentls/agentls/agent/internal/sandbox"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/agent/internal/verify"
-	"github.com/agentls/agentls/internal/dirs"
 	"github.com/agentls/agentls/internal/model"
 	"github.com/agentls/agentls/internal/workspace"
 )
@@ -70,22 +67,26 @@ func (j job) serverProject() langserver.Project {
 
 // permitTests gives the reason why the project's tests may not run, or else "". The user is asked once for each project.
 func (j job) permitTests(ctx context.Context, commands []string) (refusal string) {
-	needsApproval := slices.ContainsFunc(commands, func(line string) bool { return !policy.Allows(j.Settings.Allow, line) })
+	covers := func(rules []string) bool {
+		return !slices.ContainsFunc(commands, func(line string) bool { return !policy.Allows(rules, line) })
+	}
 	switch {
 	case j.Settings.RunTests == "never":
 		return `the setting run_tests is "never"`
-	case j.Settings.RunTests == "always", j.AllowTests, !needsApproval:
+	case j.Settings.RunTests == "always", j.AllowTests, covers(j.Settings.Allow):
 		return ""
 	}
-	lines := "`" + strings.Join(commands, "`, `") + "`"
-	name, text := "run-tests", "Test each proposal for this project with its own tests, on a confined copy? For this one that is "+lines+"."
-	if !sandbox.Choose().Kind.Confines() {
-		name = fmt.Sprintf("run-tests-unconfined-%.8x", sha256.Sum256([]byte(lines)))
-		text = "Commands are not confined here: they can change any of your files and use the network. Run " + lines + " unconfined on each proposal for this project?"
+	root, lines := j.Store.Stage.Root, "`"+strings.Join(commands, "`, `")+"`"
+	consent := question.Consent{Insist: j.rechecking}
+	if sandbox.Choose().Kind.Confines() {
+		learned, _ := policy.LearnedIn(root).Rules() // The approval of a command reports damage.
+		consent.File, consent.Implied = question.TestsFile(root), covers(append(learned, j.Settings.Allow...))
+		consent.Text = "Test each proposal for this project with its own tests, on a confined copy? For this one that is " + lines + "."
+	} else {
+		consent.File = question.UnconfinedTestsFile(root, lines)
+		consent.Text = "Commands are not confined here: they can change any of your files and use the network. Run " + lines + " unconfined on each proposal for this project?"
 	}
-	allowed, answered, err := j.User.Once(ctx, question.Consent{
-		Text: text, File: filepath.Join(dirs.Project(j.Store.Stage.Root), name), Insist: j.rechecking,
-	})
+	allowed, answered, err := j.User.Once(ctx, consent)
 	if err != nil {
 		j.Warn(fmt.Sprintf("Your answer holds only for this session, since it cannot be stored: %v", err))
 	}
