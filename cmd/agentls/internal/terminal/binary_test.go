@@ -138,7 +138,7 @@ func TestBinary(t *testing.T) {
 	}
 	for name, test := range map[string]func(project){
 		"review and resume": reviewAndResume, "questions": questions, "interrupts": interrupts, "editing": editing,
-		"no colour": noColour, "piped": piped, "one task": oneTask, "going back": goingBack,
+		"no colour": noColour, "piped": piped, "one task": oneTask, "going back": goingBack, "own commands": ownCommands,
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := project{T: t, binary: binary, root: t.TempDir(), home: t.TempDir(), model: newModel()}
@@ -214,6 +214,29 @@ func goingBack(p project) {
 	c.press("y\r", "42", "exit status 0", prompt)
 	c.press("/resume\r", "2 hunks", "Resume which")
 	p.holds(original)
+}
+
+func ownCommands(p project) {
+	c := p.start(p.command())
+	c.press("", prompt)
+	c.press("!!echo un$((0))sent\r", "un0sent", prompt)
+	c.press("!echo $((6*7)); sleep 600 | cat\r", "42")
+	c.press("\x03", "stopped by Ctrl+C", prompt)
+	c.press("!echo mine > a.txt; exit 3\r", "exit status 3", prompt)
+	p.holds("mine\n")
+	c.press("/stop\r", "no background process", prompt)
+	c.press("語 @a\tnow\r", "heard", "cat⏎42⏎", "(exit status 3)", `語 @a.txt now"`, prompt)
+	c.press(" !again\r", `heard "!again"`, prompt)
+	if sent := fmt.Sprint(p.model.Requests()); strings.Contains(sent, "un0sent") {
+		p.Errorf("the output after !! is in %s", sent)
+	}
+
+	cmd := p.command()
+	cmd.Stdin = strings.NewReader("!echo piped > a.txt\n")
+	if out, err := cmd.Output(); err != nil || !strings.Contains(string(out), "heard") {
+		p.Errorf("%v after %q", err, out)
+	}
+	p.holds("mine\n")
 }
 
 func interrupts(p project) {

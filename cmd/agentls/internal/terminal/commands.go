@@ -24,16 +24,17 @@ func commands() []command {
 		{"/undo", "", "take the last accept back out", (*conversation).undo},
 		{"/resume", "[SESSION]", "go on with another session", (*conversation).resume},
 		{"/new", "", "start a new session", (*conversation).renew},
+		{"/stop", "[ID]", "end a background process, or all, while the task goes on", (*conversation).stop},
 	}
 }
 
 // otherCommands are offered by Tab too.
 var otherCommands = []string{
-	"/compact", "/fork", "/help", "/mode", "/model", "/proceed", "/quit", "/recheck", "/redo", "/remember", "/retry", "/rewind",
-	"/turns",
+	"/approvals", "/commit", "/compact", "/effects", "/fork", "/help", "/mode", "/model", "/proceed", "/quit", "/recheck", "/redo",
+	"/remember", "/retry", "/review", "/rewind", "/turns",
 }
 
-var knownArguments = map[string][]string{"/accept": {"review"}, "/mode": {"auto", "chat", "code", "plan"}}
+var knownArguments = map[string][]string{"/accept": {"review"}, "/approvals": {"revoke"}, "/mode": {"auto", "chat", "code", "plan"}}
 
 // split gives a message's first word in lower case, and the others.
 func split(message string) (name string, arguments []string) {
@@ -51,6 +52,12 @@ func Navigates(message string) bool {
 	return name == "/turns" || name == "/rewind" || name == "/fork"
 }
 
+// takesInput reports whether a message can come to a new prompt for the model.
+func takesInput(message string) bool {
+	name, _ := split(message)
+	return !slices.Contains(otherCommands, name) || name == "/proceed" || name == "/redo" || name == "/review"
+}
+
 func isRecheck(message string) bool {
 	name, _ := split(message)
 	return name == "/recheck"
@@ -62,7 +69,7 @@ func leaves(message string) bool {
 	switch {
 	case len(arguments) > 0 || slices.Contains([]string{"/edit", "/exist", "/quiet", "/quiz", "/suit"}, name):
 		return false // Those are words, and may be skills.
-	case slices.Contains([]string{"/q", ":q", "exit", "quit", "stop", "/stop"}, name):
+	case slices.Contains([]string{"/q", ":q", "exit", "quit", "stop"}, name):
 		return true
 	}
 	return isSlip(name, "/quit") || isSlip(name, "/exit")
@@ -99,7 +106,8 @@ func completions(line string) (words []string) {
 func (c *conversation) help() {
 	text := markdown{screen: c.screen}
 	c.screen.gap()
-	text.write("Ctrl+C stops a task. Alt+Enter adds a line. Tab completes a command.\n\n")
+	text.write("Ctrl+C stops a task. Alt+Enter adds a line. Tab completes a command, or a name after @.\n\n")
+	text.write("- !COMMAND: run it in your own shell; its output goes with your next prompt, unless you type !!\n")
 	for _, own := range commands() {
 		text.write(fmt.Sprintf("- %s: %s\n", strings.TrimSpace(own.name+" "+own.arguments), own.purpose))
 	}

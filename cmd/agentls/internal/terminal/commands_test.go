@@ -27,7 +27,7 @@ func TestLeaves(t *testing.T) {
 func TestCompletions(t *testing.T) {
 	for line, want := range map[string]string{
 		"/mo": "/mode /model", "/acc": "/accept", "/accept r": "review", "/mode c": "chat code", "see /d": "", "": "", "word": "",
-		"/re": "/recheck /redo /reject /remember /resume /retry /rewind", "/f": "/fork", "/t": "/turns",
+		"/re": "/recheck /redo /reject /remember /resume /retry /review /rewind", "/f": "/fork", "/t": "/turns",
 	} {
 		if got := strings.Join(completions(line), " "); got != want {
 			t.Errorf("%q gave %q, want %q", line, got, want)

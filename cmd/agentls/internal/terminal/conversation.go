@@ -8,7 +8,9 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"reflect"
 	"strings"
+	"time"
 
 	"github.com/agentls/agentls/agent"
 	"github.com/agentls/agentls/internal/dirs"
@@ -18,6 +20,7 @@ import (
 type Conversation struct {
 	Agent   *agent.Agent
 	Root    string
+	Folder  string // the one that the user is in, as a slash path under Root
 	Session *agent.Session
 	Mode    string // holds in each session until /mode or /proceed
 }
@@ -27,7 +30,8 @@ type conversation struct {
 	start   Conversation
 	session *agent.Session
 	mode    string
-	failed  int // messages that ended in an error
+	failed  int      // messages that ended in an error
+	runs    []string // what the user's own commands have printed since the last prompt
 	// checkFailed has the sessions in which the check has failed, and not passed since.
 	checkFailed map[string]bool
 }
@@ -68,13 +72,18 @@ func conversationInput(screen *screen, start Conversation) input {
 		return lines
 	}
 	_ = os.MkdirAll(dirs.Project(start.Root), 0o700) // The editor says so if it cannot keep the history.
-	return newEditor(screen, lines.interrupts, filepath.Join(dirs.Project(start.Root), "history"))
+	return newEditor(screen, lines.interrupts, filepath.Join(dirs.Project(start.Root), "history"), func(begun string) []string {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second) // No key is taken meanwhile.
+		defer cancel()
+		return start.Agent.Mentions(ctx, begun)
+	})
 }
 
 func (c *conversation) talk(ctx context.Context) error {
 	for ctx.Err() == nil {
 		c.screen.gap()
 		message, err := c.input.message(ctx, "> ")
+		isOwnCommand := c.input.attended() && strings.HasPrefix(message, "!") // Piped text may be anyone's.
 		message = strings.TrimSpace(message)
 		switch interrupted := errors.Is(err, errInterrupted); {
 		case errors.Is(err, io.EOF), interrupted && message == "", err == nil && leaves(message):
@@ -82,18 +91,21 @@ func (c *conversation) talk(ctx context.Context) error {
 		case interrupted, err == nil && message == "":
 		case err != nil:
 			return err
+		case isOwnCommand:
+			c.handle(ctx, message, c.runOwn)
 		default:
-			c.handle(ctx, message)
+			c.handle(ctx, message, c.dispatch)
 		}
 	}
 	return ctx.Err()
 }
 
-func (c *conversation) handle(ctx context.Context, message string) {
+func (c *conversation) handle(ctx context.Context, message string, do func(context.Context, string) error) {
 	if !c.input.attended() {
 		c.screen.line(bold, "> "+message)
 	}
-	if err := c.dispatch(ctx, message); err != nil && ctx.Err() == nil {
+	err := do(ctx, message)
+	if err != nil && ctx.Err() == nil {
 		c.failed++
 		c.screen.line(red, "error: "+err.Error())
 	}
@@ -129,9 +141,16 @@ func (c *conversation) ask(ctx context.Context, message string) error {
 	before := c.session.Status()
 	view := newView(c.screen, before)
 	view.abridge = c.screen.live
-	outcome, err := c.perform(ctx, c.session, agent.Request{Prompt: message, Mode: c.mode}, view)
+	request := agent.Request{Prompt: message, Mode: c.mode}
+	if takesInput(message) {
+		request.Input = strings.Join(c.runs, "\n")
+	}
+	outcome, err := c.perform(ctx, c.session, request, view)
 	if err != nil {
 		return err
+	}
+	if request.Input != "" && len(outcome.Turns) > len(before.Turns) {
+		c.runs = nil
 	}
 	if outcome.Fork != "" {
 		return c.enterFork(outcome.Fork)
@@ -174,6 +193,10 @@ func (c *conversation) conclude(before, status agent.Status) {
 		c.preview(status)
 	}
 	c.standing(status)
+	if len(undecided(status)) == 0 && status.Commit != nil && !reflect.DeepEqual(status.Commit, before.Commit) {
+		c.suggestCommit(status) // It is for hunks that were accepted before.
+	}
+	c.remindOfEffects(status)
 	if status.State == agent.Done && status.Mode == "plan" && status.Diff == "" {
 		c.screen.line(dim, "  /proceed carries out the plan.")
 	}

@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -24,25 +23,22 @@ type editor struct {
 	interrupts <-chan os.Signal
 	pastes     pastes
 	messages   *readline.Shell
-	ahead      []byte // typed while a task ran
+	ahead      typeahead
 }
 
-func newEditor(screen *screen, interrupts <-chan os.Signal, historyFile string) *editor {
+func newEditor(screen *screen, interrupts <-chan os.Signal, historyFile string, names mentions) *editor {
 	e := &editor{screen: screen, interrupts: interrupts}
 	e.messages = newShell(&e.pastes)
 	stored, _ := readline.NewHistoryFromFile(historyFile) // It is made by the first message.
 	e.messages.History.Add("history", history{stored, &e.pastes})
-	e.messages.Completer = func(line []rune, cursor int) readline.Completions {
-		return readline.CompleteValues(completions(string(line[:cursor]))...)
-	}
+	completeOnTab(e.messages, names)
 	return e
 }
 
 func (*editor) attended() bool { return true }
 
 func (e *editor) message(ctx context.Context, prompt string) (string, error) {
-	e.messages.Keys.Feed(false, keysOf(string(e.ahead))...)
-	e.ahead = nil
+	e.messages.Keys.Feed(false, keysOf(e.ahead.take())...)
 	return e.read(ctx, e.messages, prompt)
 }
 
@@ -127,15 +123,13 @@ func (e *editor) watch(interrupt func()) (unwatch func()) {
 }
 
 func (e *editor) collect(keys cancelreader.CancelReader, interrupt func()) error {
-	const ctrlC = 3
 	for buffer := make([]byte, 4096); ; {
 		n, err := keys.Read(buffer)
 		if err != nil {
 			return err
 		}
-		e.ahead = append(e.ahead, buffer[:n]...)
-		if i := bytes.LastIndexByte(e.ahead, ctrlC); i >= 0 {
-			e.ahead = e.ahead[i+1:]
+		interrupted := e.ahead.add(buffer[:n])
+		if interrupted {
 			interrupt()
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode"
 )
 
 // errInterrupted is Ctrl+C at a prompt.
@@ -64,7 +65,15 @@ func (l *lines) read() (string, error) {
 	if errors.Is(err, io.EOF) && line != "" {
 		err = nil
 	}
-	return strings.TrimSpace(line), err
+	return strings.TrimRightFunc(line, unicode.IsSpace), err
+}
+
+// discard drops the lines that were typed ahead.
+func (l *lines) discard() {
+	if l.reading == nil {
+		l.reader.Reset(os.Stdin)
+		discardTyped()
+	}
 }
 
 func (l *lines) watch(interrupt func()) (unwatch func()) { return onSignal(l.interrupts, interrupt) }

@@ -33,7 +33,11 @@ func (p *pastes) unfold(line string) string {
 	for i, text := range *p {
 		pairs = append(pairs, p.label(i), text)
 	}
-	return strings.NewReplacer(pairs...).Replace(line)
+	text := strings.NewReplacer(pairs...).Replace(line)
+	if strings.HasPrefix(text, "!") && !strings.HasPrefix(line, "!") { // What the user has not seen must not run as their command.
+		return " " + text
+	}
+	return text
 }
 
 // maxHistoryEntry keeps an entry, however it is escaped, within the 64 KiB that the history file's reader takes.

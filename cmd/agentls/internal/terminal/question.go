@@ -14,25 +14,39 @@ import (
 )
 
 // put gets the answer to a question, which is empty if nobody can give one.
-func (t *Terminal) put(ctx context.Context, q agent.Question) (agent.Reply, error) {
-	if t.approveAll && q.Kind == "approval" {
+func (f *follower) put(ctx context.Context, q agent.Question) (agent.Reply, error) {
+	needsUser := q.Kind != "approval" || !slices.Contains(q.Options, "allow")
+	if f.approveAll && !needsUser {
 		return agent.Reply{Answer: "allow"}, nil
 	}
-	t.screen.question(q)
-	if !t.input.attended() {
-		t.screen.line(dim, "  There is no terminal to ask in; --yes or --allow approves beforehand.")
+	f.screen.question(q)
+	switch {
+	case f.input.attended():
+	case needsUser:
+		f.screen.line(dim, "  There is no terminal to ask in.")
+		return agent.Reply{}, nil
+	default:
+		f.screen.line(dim, "  There is no terminal to ask in; --yes or --allow approves beforehand.")
 		return agent.Reply{}, nil
 	}
-	t.screen.options(q)
+	if keyboard, isLines := f.input.(*lines); isLines && q.Kind == "approval" && needsUser {
+		keyboard.discard() // A "y" that was meant for an earlier question must not run a command unconfined.
+	}
+	f.screen.options(q)
 	for {
-		typed, err := t.input.answer(ctx, "? ")
+		typed, err := f.input.answer(ctx, "? ")
 		if errors.Is(err, io.EOF) {
 			return agent.Reply{}, nil
+		}
+		if err == nil && isStop(typed) {
+			f.stop(typed)
+			f.catchUp()
+			continue
 		}
 		if reply := parseReply(q, typed); err != nil || reply.Answer != "" {
 			return reply, err
 		}
-		t.screen.options(q)
+		f.screen.options(q)
 	}
 }
 
@@ -52,8 +66,12 @@ func (s *screen) question(q agent.Question) {
 }
 
 var approvals = map[string]string{
-	"allow": "once; or type y", "always": "for the rest of this session", "online": "once, with the network on", "deny": "or type n; a reason may follow",
+	"allow": "once; or type y", "always": "exactly this, for the rest of this session", "online": "once, with the network on",
+	"deny": "or type n; to tell the model why: n REASON", "run": "or type y", "skip": "or type n",
 }
+
+// alwaysHere starts the option that learns rules for the project.
+const alwaysHere = "always in this project"
 
 func (s *screen) options(q agent.Question) {
 	for i, option := range q.Options {
@@ -62,6 +80,10 @@ func (s *screen) options(q agent.Question) {
 		case q.Kind != "approval":
 		case option == "allow" && !slices.Contains(q.Options, "always"): // The question says for how long it holds.
 			s.write(dim, "or type y")
+		case option == "deny" && !slices.Contains(q.Options, "always"): // No model has asked, so none gets a reason.
+			s.write(dim, "or type n")
+		case strings.HasPrefix(option, alwaysHere):
+			s.write(dim, "  or type p")
 		default:
 			s.write(dim, approvals[option])
 		}
@@ -93,13 +115,16 @@ func choose(q agent.Question, typed string) string {
 	if q.Kind != "approval" {
 		return typed
 	}
-	switch typed = strings.ToLower(typed); {
-	case typed == "y" || typed == "yes":
-		return "allow"
-	case typed == "n" || typed == "no":
-		return "deny"
-	case slices.Contains(q.Options, typed):
-		return typed
+	for _, option := range q.Options {
+		name, _, _ := strings.Cut(option, ":")
+		if strings.EqualFold(option, typed) || slices.Contains(otherNames[name], strings.ToLower(typed)) {
+			return option
+		}
 	}
 	return ""
+}
+
+// otherNames are what the user may type for an option of an approval.
+var otherNames = map[string][]string{
+	"allow": {"y", "yes"}, "run": {"y", "yes"}, "deny": {"n", "no"}, "skip": {"n", "no"}, alwaysHere: {"p", "project", alwaysHere},
 }

@@ -159,7 +159,7 @@ func TestProgressTakesFewLines(t *testing.T) {
 		for i := range 70 {
 			v.show(agent.Event{Kind: "progress", ID: "download", Text: fmt.Sprintf("Got %d%%\x1b", i)})
 			v.show(agent.Event{Kind: "status", Status: &agent.Status{}})
-			v.spin(0)
+			v.spin(0, "")
 		}
 		for _, e := range []agent.Event{{Kind: "notice", Text: "Try 1"}, {Kind: "tool", Text: "grep"}, {Kind: "notice", Text: "Try 2"}} {
 			v.show(e)

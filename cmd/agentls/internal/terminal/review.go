@@ -87,6 +87,7 @@ func (c *conversation) standing(status agent.Status) {
 			c.screen.line(red, "  "+hunkTitle(h)+" conflicts with your edits; /redo has it made anew")
 		}
 	}
+	c.screen.commit(status.Commit)
 	c.screen.verdict(status, "/recheck")
 	if status.CheckFailed() {
 		c.screen.line(red, "  The check failed. /accept writes the proposal all the same.")
@@ -121,11 +122,21 @@ func (c *conversation) showHunk(h agent.Hunk, diff string) {
 	c.screen.diff(hunkBody(h, diff))
 }
 
-func (c *conversation) accept(ctx context.Context, arguments []string) error {
+func (c *conversation) accept(ctx context.Context, arguments []string) (err error) {
+	before := c.session.Status()
 	if len(arguments) > 0 && strings.EqualFold(arguments[0], "review") {
-		return c.review(ctx, arguments[1:])
+		err = c.review(ctx, arguments[1:])
+	} else {
+		err = c.decide(arguments, func(hunks []agent.Hunk) error { return c.session.Accept(nil, ids(hunks)...) })
 	}
-	return c.decide(arguments, func(hunks []agent.Hunk) error { return c.session.Accept(nil, ids(hunks)...) })
+	if movedSince(before, c.session.Status())[workspace.Accepted] == nil {
+		return err
+	}
+	if err == nil { // Otherwise the project may lack what the commands need.
+		err = c.offerEffects(ctx, c.session)
+	}
+	c.suggestCommit(c.session.Status())
+	return err
 }
 
 func (c *conversation) reject(_ context.Context, arguments []string) error {
@@ -147,14 +158,21 @@ func (c *conversation) decide(arguments []string, decision func([]agent.Hunk) er
 	return decision(hunks)
 }
 
-// report says what has become of the hunks since before.
-func (c *conversation) report(before agent.Status) {
-	status, moved := c.session.Status(), map[string][]agent.Hunk{}
+// movedSince gives the hunks whose state has changed, by their new state.
+func movedSince(before, status agent.Status) map[string][]agent.Hunk {
+	moved := map[string][]agent.Hunk{}
 	for _, h := range status.Hunks {
 		if !slices.ContainsFunc(before.Hunks, func(old agent.Hunk) bool { return old.ID == h.ID && old.State == h.State }) {
 			moved[h.State] = append(moved[h.State], h)
 		}
 	}
+	return moved
+}
+
+// report says what has become of the hunks since before.
+func (c *conversation) report(before agent.Status) {
+	status := c.session.Status()
+	moved := movedSince(before, status)
 	for _, news := range []struct{ state, verb string }{
 		{workspace.Accepted, "Wrote"}, {workspace.Rejected, "Rejected"}, {workspace.Pending, "Took back"},
 	} {

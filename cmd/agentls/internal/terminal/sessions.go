@@ -36,6 +36,7 @@ func (c *conversation) enter(session *agent.Session) {
 	}
 	c.preview(status)
 	c.standing(status)
+	c.remindOfEffects(status)
 }
 
 // lastExchange gives the events from the last message that was no slash command, or else all.

@@ -24,7 +24,7 @@ type Terminal struct {
 	arrived chan struct{}
 }
 
-// New makes a Terminal. With approveAll it allows whatever needs approval, unasked.
+// New makes a Terminal. With approveAll it answers "allow", unasked, wherever that is an option.
 func New(approveAll bool) *Terminal {
 	return &Terminal{approveAll: approveAll, arrived: make(chan struct{}, 1)}
 }
@@ -59,11 +59,7 @@ type Outcome struct {
 
 // Run does one task, with its progress on standard error.
 func (t *Terminal) Run(ctx context.Context, session *agent.Session, request agent.Request) (Outcome, error) {
-	t.screen = newScreen(os.Stderr)
-	t.input = newScript(os.Stdin, nil) // It is asked for no message.
-	if isTerminal(os.Stdin) && isTerminal(os.Stderr) {
-		t.input = newLines(t.screen)
-	}
+	t.attachToStderr()
 	view := newView(t.screen, session.Status())
 	view.words = isTerminal(os.Stderr)
 	outcome, err := t.perform(ctx, session, request, view)
@@ -76,6 +72,15 @@ func (t *Terminal) Run(ctx context.Context, session *agent.Session, request agen
 	}
 	view.line(dim, fmt.Sprintf("  %s, session %s", ending, cmp.Or(outcome.Fork, outcome.Session)))
 	return outcome, nil
+}
+
+// attachToStderr readies t for tasks outside a conversation.
+func (t *Terminal) attachToStderr() {
+	t.screen = newScreen(os.Stderr)
+	t.input = newScript(os.Stdin, nil) // It is asked for no message.
+	if isTerminal(os.Stdin) && isTerminal(os.Stderr) {
+		t.input = newLines(t.screen)
+	}
 }
 
 // SharesScreen reports whether standard output is a terminal that has shown what Run wrote.
@@ -99,7 +104,10 @@ func (t *Terminal) perform(ctx context.Context, session *agent.Session, request 
 		session.Wait(ctx)
 		session.Cancel()
 	}()
-	f := follower{Terminal: t, view: view, ended: ended, began: time.Now()}
+	f := follower{Terminal: t, session: session, view: view, ended: ended, began: time.Now()}
+	if keyboard, isEditor := t.input.(*editor); isEditor {
+		f.ahead, view.takesStop = &keyboard.ahead, true
+	}
 	for {
 		unwatch := t.input.watch(cancel)
 		question := f.follow()
@@ -109,7 +117,7 @@ func (t *Terminal) perform(ctx context.Context, session *agent.Session, request 
 			f.outcome.Status = session.Status()
 			return f.outcome, nil
 		}
-		reply, err := t.put(ctx, *question)
+		reply, err := f.put(ctx, *question)
 		if err != nil {
 			cancel()
 			continue
@@ -122,6 +130,8 @@ func (t *Terminal) perform(ctx context.Context, session *agent.Session, request 
 // follower shows the events of a running task.
 type follower struct {
 	*Terminal
+	session *agent.Session
+	ahead   *typeahead // nil where no keys are taken during a task
 	view    *view
 	ended   <-chan struct{}
 	began   time.Time
@@ -145,9 +155,21 @@ func (f *follower) follow() *agent.Question {
 				return question
 			}
 		case <-ticker.C:
-			f.view.spin(time.Since(f.began))
+			f.tick()
 		}
 	}
+}
+
+// tick carries out each /stop that has been typed, and turns the spinner.
+func (f *follower) tick() {
+	typed, stops := "", []string(nil)
+	if f.ahead != nil {
+		typed, stops = f.ahead.command()
+	}
+	for _, message := range stops {
+		f.stop(message)
+	}
+	f.view.spin(time.Since(f.began), typed)
 }
 
 // catchUp shows the events that have arrived.

@@ -14,9 +14,11 @@ import (
 // shownProblems is how many problems are listed under a verdict.
 const shownProblems = 10
 
-// PrintVerdict says on standard error what is known of a proposal.
+// PrintVerdict says on standard error what is known of a proposal, and shows the commit that comes with it.
 func PrintVerdict(status agent.Status) {
-	newScreen(os.Stderr).verdict(status, "agentls run --resume "+status.Session+" /recheck")
+	screen := newScreen(os.Stderr)
+	screen.commit(status.Commit)
+	screen.verdict(status, "agentls run --resume "+status.Session+" /recheck")
 }
 
 // verdict shows what is known of a proposal that waits for a decision. recheck is what the user types to check it again.

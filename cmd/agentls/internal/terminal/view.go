@@ -23,15 +23,16 @@ const frame = 120 * time.Millisecond
 
 // view draws the events of one task.
 type view struct {
-	screen   *screen
-	words    bool // show the model's replies and reasoning
-	abridge  bool // leave out the middle of long output
-	reply    markdown
-	stream   string // the kind of the events whose pieces are being joined
-	output   excerpt
-	status   agent.Status // as of the last event
-	rewound  bool         // the next status has checks that ran long ago
-	progress []progress   // since the last other output
+	screen    *screen
+	words     bool // show the model's replies and reasoning
+	abridge   bool // leave out the middle of long output
+	takesStop bool // /stop can be typed while the task runs
+	reply     markdown
+	stream    string // the kind of the events whose pieces are being joined
+	output    excerpt
+	status    agent.Status // as of the last event
+	rewound   bool         // the next status has checks that ran long ago
+	progress  []progress   // since the last other output
 }
 
 // progress is the state of one wait or download.
@@ -122,8 +123,8 @@ func (v *view) printHeld(p *progress) {
 	}
 }
 
-// spin shows that the task goes on, with its newest progress or else its state.
-func (v *view) spin(spent time.Duration) {
+// spin shows that the task goes on, with its newest progress or else its state, and the command that is being typed.
+func (v *view) spin(spent time.Duration, typed string) {
 	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 	state := agent.Running
 	if v.status.Active() {
@@ -132,6 +133,10 @@ func (v *view) spin(spent time.Duration) {
 	words := fmt.Sprintf("%s %ds", state, spent/time.Second)
 	for _, p := range v.progress {
 		words = cmp.Or(display.Line(p.held), words)
+	}
+	words += inBackgroundNow(v.status.Processes)
+	if typed != "" {
+		words += " > " + display.Line(typed)
 	}
 	v.screen.pass(fmt.Sprintf("%c %s", spinner[int(spent/frame)%len(spinner)], words))
 }
@@ -164,7 +169,7 @@ func (v *view) line(look style, text string) {
 // prompt shows the start of a prompt.
 func (v *view) prompt(text string) { v.line(bold, fmt.Sprintf("> %.500s", text)) }
 
-// update shows the checks and the plan that are new in a status.
+// update shows the checks, the plan and the processes that are new in a status.
 func (v *view) update(status agent.Status) {
 	if v.rewound {
 		v.status.Checks, v.rewound = status.Checks, false
@@ -181,6 +186,7 @@ func (v *view) update(status agent.Status) {
 	if !reflect.DeepEqual(status.Plan, v.status.Plan) {
 		v.steps(status.Plan, "  ")
 	}
+	v.processes(status.Processes)
 	v.status = status
 }
 
