@@ -122,25 +122,15 @@ func (c *conversation) showHunk(h agent.Hunk, diff string) {
 	c.screen.diff(hunkBody(h, diff))
 }
 
-func (c *conversation) accept(ctx context.Context, arguments []string) (err error) {
-	before := c.session.Status()
+func (c *conversation) accept(ctx context.Context, arguments []string) error {
 	if len(arguments) > 0 && strings.EqualFold(arguments[0], "review") {
-		err = c.review(ctx, arguments[1:])
-	} else {
-		err = c.decide(arguments, func(hunks []agent.Hunk) error { return c.session.Accept(nil, ids(hunks)...) })
+		return c.review(ctx, arguments[1:])
 	}
-	if movedSince(before, c.session.Status())[workspace.Accepted] == nil {
-		return err
-	}
-	if err == nil { // Otherwise the project may lack what the commands need.
-		err = c.offerEffects(ctx, c.session)
-	}
-	c.suggestCommit(c.session.Status())
-	return err
+	return c.decide(ctx, arguments, func(hunks []agent.Hunk) error { return c.session.Accept(nil, ids(hunks)...) })
 }
 
-func (c *conversation) reject(_ context.Context, arguments []string) error {
-	return c.decide(arguments, func(hunks []agent.Hunk) error { return c.session.Reject(ids(hunks)...) })
+func (c *conversation) reject(ctx context.Context, arguments []string) error {
+	return c.decide(ctx, arguments, func(hunks []agent.Hunk) error { return c.session.Reject(ids(hunks)...) })
 }
 
 func (c *conversation) undo(context.Context, []string) error {
@@ -148,14 +138,22 @@ func (c *conversation) undo(context.Context, []string) error {
 	return c.session.Undo(nil)
 }
 
-func (c *conversation) decide(arguments []string, decision func([]agent.Hunk) error) error {
+// decide makes a decision on some hunks, and offers what can follow it. Effects may be due after a reject too, if it is the last.
+func (c *conversation) decide(ctx context.Context, arguments []string, decision func([]agent.Hunk) error) error {
 	before := c.session.Status()
 	hunks, err := pick(before, arguments)
 	if err != nil {
 		return err
 	}
-	defer c.report(before)
-	return decision(hunks)
+	err = decision(hunks)
+	c.report(before)
+	if err == nil {
+		err = c.offerEffects(ctx, c.session)
+	}
+	if status := c.session.Status(); movedSince(before, status)[workspace.Accepted] != nil {
+		c.suggestCommit(status)
+	}
+	return err
 }
 
 // movedSince gives the hunks whose state has changed, by their new state.
@@ -188,7 +186,7 @@ func (c *conversation) review(ctx context.Context, arguments []string) error {
 	if !c.input.attended() {
 		return errors.New("a review needs a terminal; name the hunks instead, as in /accept h1 h3")
 	}
-	return c.decide(arguments, func(hunks []agent.Hunk) (err error) {
+	return c.decide(ctx, arguments, func(hunks []agent.Hunk) (err error) {
 		diff, chosen, choice := c.session.Status().Diff, map[string][]string{}, ""
 		for i, h := range hunks {
 			if choice != "a" {
