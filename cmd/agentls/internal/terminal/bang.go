@@ -39,6 +39,7 @@ func (c *conversation) runOwn(ctx context.Context, message string) error {
 	kept, shown := &ends{}, &shownOutput{screen: c.screen}
 	cmd := shellCommand(ctx, line)
 	cmd.Dir, cmd.WaitDelay = filepath.Join(c.start.Root, filepath.FromSlash(c.start.Folder)), stopPatience
+	cmd.Env = append(cmd.Environ(), "TERM=dumb") // Its output is shown as plain text.
 	cmd.Stdout = io.MultiWriter(kept, shown)
 	cmd.Stderr = cmd.Stdout
 	unwatch := c.input.watch(cancel)

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/reeflective/readline"
+	"github.com/rivo/uniseg"
 
 	"github.com/agentls/agentls/internal/display"
 )
@@ -66,23 +67,27 @@ func commonStart(names []string) string {
 	return string(shared)
 }
 
-// listChoices gives the last part of each name, as far as they fit in some columns.
-func listChoices(names []string, columns int) string {
-	list := ""
+// listChoices gives the last part of each name, in a few rows of some width.
+func listChoices(names []string, width int) string {
+	const maxRows = 6
+	var rows []string
 	for i, name := range names {
 		name = name[strings.LastIndexByte(strings.TrimSuffix(name, "/"), '/')+1:]
-		if len(list)+len(name) > columns {
-			return fmt.Sprintf("%sand %d more", list, len(names)-i)
+		switch last := len(rows) - 1; {
+		case last >= 0 && uniseg.StringWidth(rows[last]+"  "+name) < width:
+			rows[last] += "  " + name
+		case len(rows) < maxRows:
+			rows = append(rows, name)
+		default:
+			return fmt.Sprintf("%s\nand %d more", strings.Join(rows, "\n"), len(names)-i)
 		}
-		list += name + "  "
 	}
-	return strings.TrimSpace(list)
+	return strings.Join(rows, "\n")
 }
 
 // completeOnTab has Tab complete commands and mentions. The line editor's own completion serves only commands,
 // since it garbles a line whose last word is not ASCII.
 func completeOnTab(shell *readline.Shell, names mentions) {
-	const listedRows = 4
 	shell.Completer = func(line []rune, cursor int) readline.Completions {
 		return readline.CompleteValues(completions(string(line[:cursor]))...)
 	}
@@ -96,6 +101,6 @@ func completeOnTab(shell *readline.Shell, names mentions) {
 		}
 		shell.Line().Set(slices.Concat([]rune(completed), line[cursor:])...)
 		shell.Cursor().Set(len([]rune(completed)))
-		shell.Hint.SetTemporary(listChoices(choices, listedRows*terminalWidth()))
+		shell.Hint.SetTemporary(strings.ReplaceAll(listChoices(choices, terminalWidth()), "\n", "\r\n"))
 	}})
 }
