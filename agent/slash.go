@@ -82,10 +82,14 @@ func (s slash) resolve(ctx context.Context, request history.Request) (history.Re
 	return request, err
 }
 
-// commands has the built-in ones, and one for each skill whose name is free.
+// commands has the built-in ones, and one for each skill whose name is free. A skill may also take the place of /review,
+// which is only a prompt.
 func (s slash) commands() map[string]command {
-	known := map[string]command{}
+	known, builtIn := map[string]command{}, builtInCommands()
 	for _, skill := range s.skills() {
+		if skill.Name == "review" {
+			delete(builtIn, skill.Name)
+		}
 		known[skill.Name] = command{
 			fmt.Sprintf("/%s (a skill): %.120s", skill.Name, skill.Description),
 			func(_ context.Context, call invocation) (outcome, error) {
@@ -93,7 +97,7 @@ func (s slash) commands() map[string]command {
 			},
 		}
 	}
-	maps.Copy(known, builtInCommands())
+	maps.Copy(known, builtIn)
 	return known
 }
 

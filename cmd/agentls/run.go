@@ -35,7 +35,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&flags.json, "json", false, "print only the final status")
 	cmd.Flags().BoolVar(&flags.apply, "apply", false, "write the proposal to disk")
 	cmd.Flags().BoolVar(&flags.commit, "commit", false, "after --apply, commit the accepted hunks and nothing else")
-	cmd.Flags().BoolVar(&flags.yes, "yes", false, "approve everything, but leave the network off")
+	cmd.Flags().BoolVar(&flags.yes, "yes", false, "answer allow to every approval; the network stays off")
 	cmd.Flags().StringVar(&flags.mode, "mode", "", "auto, chat, code or plan")
 	cmd.Flags().StringVar(&flags.resume, "resume", "", "go on with this `SESSION`")
 	cmd.Flags().BoolVar(&flags.latest, "continue", false, "go on with the project's latest session")
@@ -73,12 +73,12 @@ func (a *app) run(ctx context.Context, args []string, flags runFlags) (err error
 		return err
 	}
 	if converse {
-		return asUsage(front.Converse(ctx, terminal.Conversation{Agent: a.agent, Root: a.root, Session: session, Mode: flags.mode}))
+		return asUsage(front.Converse(ctx, terminal.Conversation{Agent: a.agent, Root: a.root, Folder: a.folder, Session: session, Mode: flags.mode}))
 	}
 	if stored {
 		status := session.Status()
 		status.State = agent.Done
-		return a.report(ctx, session, status, flags, origin{})
+		return a.report(ctx, front, session, status, flags, origin{})
 	}
 	outcome, err := front.Run(ctx, session, request)
 	if err != nil {
@@ -98,7 +98,7 @@ func (a *app) run(ctx context.Context, args []string, flags runFlags) (err error
 		flags.apply = false
 		fmt.Fprintln(os.Stderr, "No file was changed: --apply does nothing after /turns, /rewind or /fork.")
 	}
-	return a.report(ctx, session, status, flags, origin{worked: worked, streamed: terminal.SharesScreen()})
+	return a.report(ctx, front, session, status, flags, origin{worked: worked, streamed: terminal.SharesScreen()})
 }
 
 // chooseSession gives the session that the flags name, or else a new one.
@@ -151,7 +151,7 @@ type origin struct {
 }
 
 // report applies and commits the proposal if asked to, prints the outcome, and gives the task's failure.
-func (a *app) report(ctx context.Context, session *agent.Session, status agent.Status, flags runFlags, from origin) (err error) {
+func (a *app) report(ctx context.Context, front *terminal.Terminal, session *agent.Session, status agent.Status, flags runFlags, from origin) (err error) {
 	terminal.PrintVerdict(status)
 	command := fmt.Sprintf("agentls run --resume %s --apply", session.ID())
 	if flags.commit {
@@ -167,12 +167,18 @@ func (a *app) report(ctx context.Context, session *agent.Session, status agent.S
 		errCheck = errors.New("the check failed, and no file was changed. To write the proposal anyway: " + command)
 	case flags.apply:
 		err = apply(session)
+		if err == nil {
+			err = front.OfferEffects(ctx, session) // A hook may need what they install.
+		}
 		if err == nil && flags.commit {
 			err = a.commit(ctx, session, status.Hunks, from, command)
 		}
 	}
 	if flags.json {
 		final := session.Status()
+		if flags.apply { // The effects and the commit are tasks of their own.
+			final.Answer, final.Usage = status.Answer, status.Usage
+		}
 		if err != nil && final.State == agent.Done {
 			final.State, final.Error = agent.Failed, err.Error()
 		}

@@ -1,16 +1,16 @@
 package git
 
 import (
+	"cmp"
 	"context"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // State is how a work tree stands.
 type State struct {
-	Head      string // as git status words it: the branch, and how it stands to its upstream
-	Operation string // "a merge" or the like, if one is in progress
+	Head      string // a phrase for the branch, and how it stands to its upstream
+	Operation string // "merge" or the like, if one is in progress
 	Changes   []StatusLine
 }
 
@@ -20,34 +20,35 @@ type StatusLine struct {
 	Name string // from the folder that was asked about; that of a folder ends in a slash
 }
 
-// State gives the state of the work tree, with the changes under a folder of it. It runs none of the repository's filters.
+// State gives the state of the work tree, with the changes under a folder of it. No filter runs, as with Dirty.
 func (r Repository) State(ctx context.Context, folder string) (State, error) {
-	var args []string
-	keys, _ := r.Command(ctx, "config", "-z", "--show-scope", "--name-only", "--get-regexp", `^filter\.`).Output() // It fails if there are none.
-	_ = keys
-	args = append(args, "--no-optional-locks", "status", "--porcelain", "-z", "--branch", "--no-renames", "--ignore-submodules=dirty", "--", ".")
-	cmd := r.Command(ctx, args...)
-	cmd.Dir = folder
-	out, err := cmd.Output()
+	lines, err := r.status(ctx, r.Name(folder), "--branch", "--untracked-files=normal")
 	if err != nil {
 		return State{}, err
 	}
-	state := State{Operation: r.operation()}
-	for line := range strings.SplitSeq(strings.TrimSuffix(string(out), "\x00"), "\x00") {
-		if head, isHead := strings.CutPrefix(line, "## "); isHead {
-			state.Head = "branch " + head
-			continue
-		}
-		state.Changes = append(state.Changes, StatusLine{strings.TrimSpace(line[:2]), strings.TrimPrefix(line[3:], r.Name(folder)+"/")})
+	state := State{Head: "branch " + strings.TrimPrefix(lines[0], "## "), Operation: r.Operation(ctx)}
+	if name, unborn := strings.CutPrefix(lines[0], "## No commits yet on "); unborn {
+		state.Head = "branch " + name + ", with no commit yet"
+	}
+	if lines[0] == "## HEAD (no branch)" {
+		state.Head = "detached HEAD"
+	}
+	for _, line := range lines[1:] {
+		name := strings.TrimPrefix(line[len("XY "):], r.Name(folder)+"/")
+		state.Changes = append(state.Changes, StatusLine{strings.TrimSpace(line[:2]), cmp.Or(name, "./")})
 	}
 	return state, nil
 }
 
-func (r Repository) operation() string {
-	for file, name := range map[string]string{"MERGE_HEAD": "a merge"} {
-		if _, err := os.Stat(filepath.Join(r.Dir, file)); err == nil {
-			return name
-		}
+// status gives the records of git status for a folder, by its name in the repository.
+func (r Repository) status(ctx context.Context, dir string, flags ...string) ([]string, error) {
+	var filtersOff []string
+	for _, key := range records(r.line(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)) {
+		filtersOff = append(filtersOff, key, "")
 	}
-	return ""
+	args := []string{"--no-optional-locks", "--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"}
+	cmd := r.Command(ctx, slices.Concat(args, flags, []string{"--", dir})...)
+	cmd.Env = append(cmd.Env, Settings(filtersOff...)...)
+	out, err := output(cmd, nil)
+	return records(out), err
 }

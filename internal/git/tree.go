@@ -101,15 +101,8 @@ func (r Repository) Between(ctx context.Context, from, to string) ([]string, err
 // Dirty names the files under a folder that are staged, changed or untracked. It does not look into submodules.
 // No filter runs, so a file that has one may be named though only its time has changed.
 func (r Repository) Dirty(ctx context.Context, dir string) (names []string, err error) {
-	var filtersOff []string
-	for _, key := range records(r.line(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)) {
-		filtersOff = append(filtersOff, key, "")
-	}
-	cmd := r.Command(ctx, "--no-optional-locks", "--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames",
-		"--untracked-files=all", "--ignore-submodules=dirty", "--", dir)
-	cmd.Env = append(cmd.Env, Settings(filtersOff...)...)
-	out, err := output(cmd, nil)
-	for _, record := range records(out) {
+	lines, err := r.status(ctx, dir, "--untracked-files=all")
+	for _, record := range lines {
 		names = append(names, strings.TrimSuffix(record[len("XY "):], "/"))
 	}
 	return names, err

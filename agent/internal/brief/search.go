@@ -30,7 +30,7 @@ func (g *gatherer) addSearchResults(needsCode bool) {
 		g.showPlainLeads(prompt, leads)
 	case g.request.NoTools:
 		g.showLeads(leads, 2)
-	case g.isAmple():
+	case g.isRoomy():
 		g.showLeads(leads, 3)
 		g.listSignatures("Possibly related:", hits, maxRelated)
 	default:
@@ -42,7 +42,7 @@ func (g *gatherer) addSearchResults(needsCode bool) {
 // showLeads adds the first count leads: for each, its file if that is small, or else its own lines.
 func (g *gatherer) showLeads(leads []index.Hit, count int) {
 	size := smallFileBytes
-	if g.isAmple() {
+	if g.isRoomy() {
 		size *= 2
 	}
 	for _, lead := range leads[:min(count, len(leads))] {

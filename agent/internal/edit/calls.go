@@ -33,7 +33,7 @@ func ByCalls(files *tool.Files, intent Intent) Format {
 }
 
 func (c *calls) Prompt() string {
-	if c.files.Budget.Ample() {
+	if c.files.Budget.Roomy() {
 		return callsPrompt + largeWindowPrompt
 	}
 	return callsPrompt

@@ -15,12 +15,12 @@ func (b *Budget) Limit() int { return min(b.Result, cmp.Or(b.Share, b.Result)) }
 // roomyResult is the budget of a result in a window of 32,000 tokens.
 const roomyResult = 32_000
 
-// roomy reports whether the window is so large that a further step costs more than a longer result.
-func (b *Budget) roomy() bool { return b.Result >= roomyResult }
+// Roomy reports whether the window is so large that a further step costs more than a longer result.
+func (b *Budget) Roomy() bool { return b.Result >= roomyResult }
 
 // unasked is how many bytes a result may have if the call does not say how much it wants. Every later request carries them.
 func (b *Budget) unasked() int {
-	if b.roomy() {
+	if b.Roomy() {
 		return min(b.Result/2, b.Limit())
 	}
 	return b.Limit()
@@ -28,7 +28,7 @@ func (b *Budget) unasked() int {
 
 // scale gives a count that suits a small window, made larger in step with a large one.
 func (b *Budget) scale(count int) int {
-	if b.roomy() {
+	if b.Roomy() {
 		return 2 * count * b.Result / roomyResult
 	}
 	return count

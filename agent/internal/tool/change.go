@@ -75,7 +75,7 @@ func (f *Files) syntaxWarning(name, before, after string) string {
 		return ""
 	}
 	at := max(0, slices.IndexFunc(lines, func(line string) bool { return !slices.Contains(known, line) }))
-	if f.Budget.roomy() {
+	if f.Budget.Roomy() {
 		const around = 4
 		return fmt.Sprintf("\nWarning: this adds a syntax error near line %d; mend it. ", numbers[at]) + quoteLines(after, numbers[at]-around, numbers[at]+around)
 	}

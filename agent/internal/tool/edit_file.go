@@ -39,7 +39,7 @@ func EditFile(f *Files) Tool {
 				return "", sameTextError(text, Plain(a.Old))
 			}
 			changed, err := replaceAroundMasks(text, Plain(a.Old), Plain(a.New), a.All)
-			if err != nil && f.Budget.roomy() && !a.All {
+			if err != nil && f.Budget.Roomy() && !a.All {
 				err = fmt.Errorf("%w%s", err, showOccurrences(name, text, Plain(a.Old)))
 			}
 			return changed, err
@@ -55,7 +55,7 @@ func EditFile(f *Files) Tool {
 			merged, _ := diff.Merge(before, f.Show(after), seen)
 			return merged
 		})
-		if f.Budget.roomy() && before != "" {
+		if f.Budget.Roomy() && before != "" {
 			outcome += describeEdit(before, after, Plain(a.Old), Plain(a.New))
 		}
 		return outcome, nil

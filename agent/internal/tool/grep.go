@@ -89,7 +89,7 @@ func (a grepArguments) margin(usual int) margin {
 func (f *Files) grep(ctx context.Context, a grepArguments, chosen selection) (string, error) {
 	byFile := a.OutputMode == "files_with_matches" || a.OutputMode == "count"
 	q := index.Query{Kind: "grep", Target: a.expression(), Under: chosen.under, Keep: chosen.keep, Limit: a.Offset + maxCountedHits}
-	if !byFile && !f.Budget.roomy() {
+	if !byFile && !f.Budget.Roomy() {
 		a.Limit = cmp.Or(a.Limit, maxHits)
 		q.Limit = a.Offset + a.Limit + 1
 	}
@@ -105,7 +105,7 @@ func (f *Files) grep(ctx context.Context, a grepArguments, chosen selection) (st
 		return "", fmt.Errorf("only %d lines match; give a smaller offset", len(hits))
 	}
 	usualMargin, budget := 0, f.Budget.unasked()
-	if f.Budget.roomy() && len(hits) <= fewHits {
+	if f.Budget.Roomy() && len(hits) <= fewHits {
 		usualMargin = fewHitsMargin
 	}
 	wanted := hits[a.Offset:]
@@ -113,14 +113,14 @@ func (f *Files) grep(ctx context.Context, a grepArguments, chosen selection) (st
 		wanted, budget = wanted[:min(len(wanted), a.Limit)], f.Budget.Limit()
 	}
 	text, shown := f.formatLines(wanted, a.margin(usualMargin), budget)
-	if f.Budget.roomy() && shown < len(wanted) && a.Limit+a.Offset == 0 { // The model will most likely narrow this.
+	if f.Budget.Roomy() && shown < len(wanted) && a.Limit+a.Offset == 0 { // The model will most likely narrow this.
 		text, shown = f.formatLines(wanted, a.margin(usualMargin), budget/2)
 	}
 	rest := hits[a.Offset+shown:]
 	switch {
 	case len(rest) == 0:
 		return text, nil
-	case !f.Budget.roomy():
+	case !f.Budget.Roomy():
 		return text + "[more lines match; narrow the pattern or the path]", nil
 	}
 	count := fmt.Sprint(len(rest))

@@ -29,7 +29,7 @@ func (f *Files) formatLines(hits []index.Hit, around margin, budget int) (text s
 		page := linePage{lines: diff.Lines(shown), hits: inFile, around: around, mask: f.Secrets.Mask}
 		for i := range inFile {
 			var part string
-			if f.Budget.roomy() || around != (margin{}) {
+			if f.Budget.Roomy() || around != (margin{}) {
 				part = page.grouped(i)
 			} else {
 				part = page.alone(i)

@@ -60,7 +60,7 @@ func (l lookup) run(ctx context.Context) (string, error) {
 	case len(hits) == 0:
 		plain := l.plainMatches(ctx, nil)
 		return fmt.Sprintf("The index has no %s for %s.", kind, l.query.Target) + cmp.Or(l.describePlain(plain, "\n"), " Try search or grep."), nil
-	case kind == "definition" && l.Budget.roomy():
+	case kind == "definition" && l.Budget.Roomy():
 		return l.describeDefinitions(hits), nil
 	case kind == "definition" && len(hits) <= maxHits:
 		return l.Describe(hits, 2, 60), nil
@@ -83,9 +83,9 @@ func (l lookup) ask(ctx context.Context, kind, target string) []index.Hit {
 // describeAll lists hits by their signatures, as many as fit.
 func (f *Files) describeAll(hits []index.Hit) string {
 	shown, size := 0, 0
-	for ; shown < len(hits) && (shown < 2*maxHits || f.Budget.roomy()); shown++ {
+	for ; shown < len(hits) && (shown < 2*maxHits || f.Budget.Roomy()); shown++ {
 		size += len(hits[shown].Path) + len(hits[shown].Text) + len(":1000 (test): \n")
-		if f.Budget.roomy() && size > f.Budget.unasked() {
+		if f.Budget.Roomy() && size > f.Budget.unasked() {
 			break
 		}
 	}

@@ -36,7 +36,7 @@ func (l lookup) describeUses(ctx context.Context, hits []index.Hit) string {
 		uses = callsBy(hits, l.ask(ctx, "references", l.query.Target))
 	}
 	plain := l.describePlain(l.plainMatches(ctx, uses), "")
-	if !l.Budget.roomy() && l.margin == 0 || len(uses) == 0 {
+	if !l.Budget.Roomy() && l.margin == 0 || len(uses) == 0 {
 		return l.describeAll(hits) + plain
 	}
 	if l.query.Kind == "references" {

@@ -77,7 +77,7 @@ func reviewNews(store *history.Store) string {
 func changedFiles(files *tool.Files) string {
 	var names []string
 	for name, known := range files.Seen.All() {
-		if text, err := files.Stage.Read(name); err == nil && files.Show(text) != known {
+		if text, err := files.Stage.Read(name); err == nil && files.ShowFile(name, text) != known {
 			names = append(names, name)
 		}
 	}
