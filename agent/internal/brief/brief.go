@@ -59,9 +59,6 @@ func Gather(ctx context.Context, files *tool.Files, events event.Sink, r Request
 		ctx: ctx, files: files, events: events, request: r, budget: files.Budget.Result,
 		message: model.Message{Role: model.User}, room: min(maxExtraBytes, files.Budget.Result/2),
 	}
-	if g.isRoomy() {
-		g.room = 2 * maxExtraBytes
-	}
 	files.Seen.SetPrimary("")
 	g.addMentions()
 	hasOpenFile := g.addEditorContext()
@@ -71,9 +68,6 @@ func Gather(ctx context.Context, files *tool.Files, events event.Sink, r Request
 	}
 	return g.message, g.primary
 }
-
-// isRoomy reports whether the model has tools and a large window. It is shown more, in the hope that it can edit at once.
-func (g *gatherer) isRoomy() bool { return g.files.Budget.Roomy() && !g.request.NoTools }
 
 // add appends a paragraph to the message.
 func (g *gatherer) add(text string) {

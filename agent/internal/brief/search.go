@@ -30,8 +30,8 @@ func (g *gatherer) addSearchResults(needsCode bool) {
 		g.showPlainLeads(prompt, leads)
 	case g.request.NoTools:
 		g.showLeads(leads, 2)
-	case g.isRoomy():
-		g.showLeads(leads, 3)
+	case needsCode && g.files.Budget.Roomy():
+		g.showEnoughToEdit(slices.Concat(g.findNamed(), leads), hits)
 		g.listSignatures("Possibly related:", hits, maxRelated)
 	default:
 		g.showLeads(leads, 1)
@@ -41,14 +41,10 @@ func (g *gatherer) addSearchResults(needsCode bool) {
 
 // showLeads adds the first count leads: for each, its file if that is small, or else its own lines.
 func (g *gatherer) showLeads(leads []index.Hit, count int) {
-	size := smallFileBytes
-	if g.isRoomy() {
-		size *= 2
-	}
 	for _, lead := range leads[:min(count, len(leads))] {
 		shown := g.showIfSmall(lead.Path)
 		if !shown && g.room > 0 {
-			_ = g.showLines(lead.Path, lead.Line, lead.EndLine, size)
+			_ = g.showLines(lead.Path, lead.Line, lead.EndLine, smallFileBytes)
 			g.shownHits = append(g.shownHits, lead)
 		}
 	}
