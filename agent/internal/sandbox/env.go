@@ -13,12 +13,12 @@ var nonInteractive = []string{
 	"PYTHONUNBUFFERED=1", "npm_config_update_notifier=false",
 }
 
-// withheldVariables hold the keys of model and search providers, or lead to the user's repository or a prompt.
+// withheldVariables hold the keys of model and search providers, or lead to the user's repository, a prompt or another folder.
 var withheldVariables = strings.Fields(`
 	OPENAI_API_KEY AZURE_OPENAI_API_KEY ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN OPENROUTER_API_KEY GEMINI_API_KEY
 	GOOGLE_API_KEY GROQ_API_KEY MISTRAL_API_KEY TOGETHER_API_KEY DEEPSEEK_API_KEY OLLAMA_API_KEY VLLM_API_KEY
 	LLAMA_API_KEY LM_API_TOKEN XAI_API_KEY HF_TOKEN TAVILY_API_KEY BRAVE_API_KEY BRAVE_SEARCH_API_KEY
-	GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_ASKPASS SSH_ASKPASS SSH_AUTH_SOCK OLDPWD`)
+	GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_ASKPASS SSH_ASKPASS SSH_AUTH_SOCK OLDPWD CDPATH`)
 
 // A key shorter than minKeyLength is a placeholder, such as "ollama", which other values may contain by chance.
 const minKeyLength = 8

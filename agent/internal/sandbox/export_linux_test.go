@@ -1,6 +1,9 @@
 package sandbox
 
-import "testing"
+import (
+	"os"
+	"testing"
+)
 
 const (
 	TCPABI     = tcpABI
@@ -21,7 +24,7 @@ func LimitLandlockABI(t *testing.T, abi int) {
 
 // Launcher returns the id of the launcher process, which must be the only child of this one.
 func Launcher(t *testing.T) int {
-	children := childProcesses()
+	children := childProcesses(os.Getpid())
 	if len(children) != 1 {
 		t.Fatalf("the children are %v, want one launcher", children)
 	}

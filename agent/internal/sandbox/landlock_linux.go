@@ -39,7 +39,8 @@ func landlockABI() int {
 }
 
 // restrictAccess lets the thread read all but the hidden paths, and write only to the writable ones.
-func restrictAccess(access Access, abi int) error {
+func restrictAccess(req request, abi int) error {
+	access := req.Access
 	if abi == 0 {
 		return errors.New("the kernel lacks it or has it turned off")
 	}
@@ -75,7 +76,7 @@ func restrictAccess(access Access, abi int) error {
 	if err := r.enforce(); err != nil {
 		return err
 	}
-	return filterSockets(access.Network, abi)
+	return filterSockets(access.Network, abi, req.Keeper)
 }
 
 // restrictSockets closes, where the kernel can, the outside sockets that no mount covers.

@@ -16,7 +16,7 @@ import (
 
 // The launcher is this same program, started under launcherName. It reads a request from its standard input,
 // starts the shell in the sandbox, and answers on its standard output. When the shell exits, it kills every
-// process that is left and exits with the shell's status.
+// process that is left, sends the outcome, and exits.
 //
 // Its standard input stays open as a lifeline, and when that closes, the launcher ends the command. The kernel
 // closes it however agentls dies. Pdeathsig would not do: it fires when the OS thread that started the launcher
@@ -39,6 +39,8 @@ type request struct {
 	Line, Dir string
 	Access
 	GracePeriod    time.Duration
+	Linger         bool
+	Keeper         int // the process whose descendants the command may connect to, or zero
 	MaxLandlockABI int
 	Stdio          [3]uintptr // the inherited descriptors for the command's stdio; zero for a nil file
 }
@@ -49,56 +51,79 @@ type response struct {
 	OverlayRefused bool
 }
 
+// An outcome says how a command has ended.
+type outcome struct {
+	Exit int
+	Observations
+}
+
 // A launcher is agentls's handle on a launcher process.
 type launcher struct {
-	cmd     *exec.Cmd
-	release func() // ends what the system still holds for the command
+	process  *os.Process
+	own      bool  // it is our child, and not a keeper's
+	pipes    stdio // our ends of its standard streams
+	answers  *gob.Decoder
+	cleanups []func() // for when it has exited
 }
 
 // startLauncher returns once the shell is running. When lifetime ends, the launcher ends the command.
 func startLauncher(lifetime context.Context, spec Spec, files stdio) (*launcher, error) {
-	program, err := executable()
-	if err != nil {
-		return nil, err
-	}
-	l := &launcher{cmd: exec.CommandContext(lifetime, program), release: func() {}}
-	l.cmd.Args = []string{launcherName}
-	l.cmd.Env = append([]string{}, spec.Env...) // Nil would pass on our own environment.
 	req := request{
-		Kind: spec.Kind, Line: spec.Line, Dir: spec.Dir, Access: spec.Access,
+		Kind: spec.Kind, Line: spec.Line, Dir: spec.Dir, Access: spec.Access, Linger: spec.Linger,
 		GracePeriod: cmp.Or(spec.GracePeriod, defaultGracePeriod), MaxLandlockABI: maxLandlockABI,
 	}
-	if err := prepareLauncher(l.cmd, &req, files); err != nil {
-		return nil, err
-	}
-	lifeline, err := l.cmd.StdinPipe()
+	l := &launcher{}
+	err := l.spawn(spec, &req, files)
 	if err != nil {
+		l.pipes.close()
 		return nil, err
 	}
-	responses, err := l.cmd.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	// With a writer in place of this pipe, Wait would also wait for any process that has inherited it.
-	diagnostics, err := l.cmd.StderrPipe()
-	if err != nil {
-		return nil, err
-	}
-	l.cmd.Cancel, l.cmd.WaitDelay = lifeline.Close, req.GracePeriod+launcherTimeout
-	if err := l.cmd.Start(); err != nil {
-		return nil, err
-	}
+	l.answers = gob.NewDecoder(l.pipes[stdout])
+	unwatch := context.AfterFunc(lifetime, func() {
+		l.pipes[stdin].Close()
+		time.AfterFunc(req.GracePeriod+launcherTimeout, func() { _ = l.process.Kill() }) // As a rule it has exited by then.
+	})
+	l.cleanups = append(l.cleanups, func() { unwatch() })
 	crashReport := make(chan []byte, 1)
-	go func() { crashReport <- readStart(diagnostics) }()
-	if err := l.handshake(req, lifeline, responses); err != nil {
-		lifeline.Close()
+	go func() { crashReport <- readStart(l.pipes[stderr]) }()
+	err = l.handshake(req)
+	if err != nil {
+		l.pipes[stdin].Close()
 		if errors.Is(err, io.EOF) {
 			err = fmt.Errorf("the launcher died: %s", awaitReport(crashReport))
 		}
-		_, _ = l.wait() // The handshake's error says more.
+		l.wait()
 		return nil, err
 	}
 	return l, nil
+}
+
+// spawn starts the launcher's process, and completes the request for it.
+func (l *launcher) spawn(spec Spec, req *request, files stdio) error {
+	program, err := executable()
+	if err != nil {
+		return err
+	}
+	var theirs stdio
+	defer func() { theirs.close() }()
+	var errs [3]error
+	theirs[stdin], l.pipes[stdin], errs[stdin] = os.Pipe()
+	l.pipes[stdout], theirs[stdout], errs[stdout] = os.Pipe()
+	l.pipes[stderr], theirs[stderr], errs[stderr] = os.Pipe()
+	cmd := exec.Command(program)
+	cmd.Args, cmd.Env = []string{launcherName}, append([]string{}, spec.Env...) // Nil would pass on our own environment.
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs[stdin], theirs[stdout], theirs[stderr]
+	err = errors.Join(errors.Join(errs[:]...), prepareLauncher(cmd, req, files))
+	if err != nil {
+		return err
+	}
+	if spec.Group.serves(spec) {
+		l.process, err = spec.Group.spawn(req, cmd.Env, append(theirs[:], cmd.ExtraFiles...))
+		return err
+	}
+	err = cmd.Start()
+	l.process, l.own = cmd.Process, true
+	return err
 }
 
 // readStart reads r to its end, so that its writer never blocks, and returns the first few lines' worth.
@@ -119,17 +144,29 @@ func awaitReport(report <-chan []byte) string {
 }
 
 // handshake sends the request and waits for the response. The error is io.EOF if the launcher died without one.
-func (l *launcher) handshake(req request, lifeline io.Writer, responses io.Reader) error {
-	release, err := containLauncher(l.cmd.Process)
+func (l *launcher) handshake(req request) error {
+	release, err := containLauncher(l.process)
 	if err != nil {
 		return err
 	}
-	l.release = release
-	_ = gob.NewEncoder(lifeline).Encode(req) // If the launcher has gone, reading the response fails too.
+	l.cleanups = append(l.cleanups, release)
+	_ = gob.NewEncoder(l.pipes[stdin]).Encode(req) // If the launcher has gone, reading the response fails too.
 	var resp response
-	if err := gob.NewDecoder(responses).Decode(&resp); err != nil {
+	err = l.answers.Decode(&resp)
+	if err != nil {
 		return err
 	}
+	return resp.err()
+}
+
+func responseTo(err error) response {
+	if err == nil {
+		return response{}
+	}
+	return response{Error: err.Error(), OverlayRefused: errors.Is(err, ErrOverlayRefused)}
+}
+
+func (resp response) err() error {
 	switch {
 	case resp.OverlayRefused:
 		return ErrOverlayRefused
@@ -139,21 +176,20 @@ func (l *launcher) handshake(req request, lifeline io.Writer, responses io.Reade
 	return nil
 }
 
-// wait returns the shell's exit status once the launcher has exited.
-func (l *launcher) wait() (exit int, err error) {
-	defer l.release()
-	err = l.cmd.Wait()
-	if l.cmd.ProcessState == nil {
-		return 0, err
+// wait returns once the launcher has ended the command, or has been killed.
+func (l *launcher) wait() (end outcome) {
+	err := l.answers.Decode(&end)
+	if err != nil {
+		end.Exit = 128 + int(syscall.SIGKILL)
 	}
-	return exitStatus(l.cmd.ProcessState.Sys().(syscall.WaitStatus)), nil
-}
-
-func exitStatus(status syscall.WaitStatus) int {
-	if status.Signaled() {
-		return 128 + int(status.Signal())
+	if l.own {
+		_, _ = l.process.Wait() // The outcome says more.
 	}
-	return status.ExitStatus()
+	for _, cleanup := range l.cleanups {
+		cleanup()
+	}
+	l.pipes.close()
+	return end
 }
 
 // init turns any program that imports this package into the launcher, before its main function runs.
@@ -186,15 +222,18 @@ func launcherMain() int {
 			files[i] = inheritedFile(descriptor)
 		}
 	}
+	stayedLocal := watchNetwork(req)
 	shell, err := startShell(req, files)
 	files.close()
-	responses := gob.NewEncoder(os.Stdout)
+	answers := gob.NewEncoder(os.Stdout)
+	_ = answers.Encode(responseTo(err)) // This fails only if agentls has died, and then the lifeline is closed.
 	if err != nil {
-		_ = responses.Encode(response{Error: err.Error(), OverlayRefused: errors.Is(err, ErrOverlayRefused)})
 		return 1
 	}
-	_ = responses.Encode(response{}) // This fails only if agentls has died, and then the lifeline is closed.
-	return supervise(req, shell, lifetime.Done())
+	end := supervise(req, shell, lifetime.Done())
+	end.StayedLocal = stayedLocal()
+	_ = answers.Encode(end)
+	return 0
 }
 
 // shellCommand prepares a program to run in the launcher's environment, on the command's streams.

@@ -6,23 +6,31 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// A loopbackBroker lets a command with the network off reach the TCP servers that it started, as tests often do.
+// A loopbackBroker lets a command with the network off reach the TCP servers that it started, as tests often do,
+// and those of its group.
 //
 // Landlock tells peers apart only by port, so it denies every bind and connect. Seccomp hands those calls to the
 // broker first, which runs in the launcher. The broker makes the calls that stay within the command, on its own
 // copy of the address, and passes all others on to Landlock.
 type loopbackBroker struct {
-	listener int      // seccomp's descriptor for notifications
-	servers  sync.Map // the addresses at which the command has listened
+	listener int         // seccomp's descriptor for notifications
+	servers  sync.Map    // the addresses at which the command has listened
+	keeper   int         // of the command's group, or zero
+	refused  atomic.Bool // it has kept the command from reaching something
 }
+
+// broker is the launcher's own, if it has one.
+var broker *loopbackBroker
 
 // A notification is the kernel's seccomp_notif, with the arguments named as for bind and connect.
 type notification struct {
@@ -79,6 +87,10 @@ func (b *loopbackBroker) respond(n notification) {
 
 // perform makes a call for the command. It returns the call's own result, or errPassOn.
 func (b *loopbackBroker) perform(n notification) error {
+	if n.call == unix.SYS_SOCKET {
+		b.refused.Store(true)
+		return unix.EPERM
+	}
 	socket, err := n.socket()
 	if err != nil {
 		return errPassOn
@@ -97,13 +109,24 @@ func (b *loopbackBroker) perform(n notification) error {
 		return errPassOn
 	case n.call == unix.SYS_BIND:
 		return unix.Bind(socket, address)
-	case peer.Addr().IsLoopback():
-		if _, ours := b.servers.Load(peer); ours {
-			return unix.Connect(socket, address)
-		}
-		return unix.ECONNREFUSED
+	case !peer.Addr().IsLoopback():
+		b.refused.Store(true)
+		return errPassOn
+	case b.mayReach(peer):
+		return unix.Connect(socket, address)
 	}
-	return errPassOn
+	b.refused.Store(true)
+	return unix.ECONNREFUSED
+}
+
+// mayReach reports whether a loopback address is the command's own, or its port is the group's alone.
+func (b *loopbackBroker) mayReach(peer netip.AddrPort) bool {
+	_, own := b.servers.Load(peer)
+	if own || b.keeper == 0 {
+		return own
+	}
+	ours, others := listeningPorts(b.keeper)
+	return slices.Contains(ours, int(peer.Port())) && !slices.Contains(others, int(peer.Port()))
 }
 
 // listen ties the socket to the loopback device, so that no other machine reaches it.

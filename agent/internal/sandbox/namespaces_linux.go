@@ -76,7 +76,11 @@ func (o Overlay) tryMount() error {
 	}
 	var fds []any
 	for _, dir := range []string{o.Lower, o.Upper, o.Work} {
-		fd, err := unix.Open(dir, unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+		how := unix.OpenHow{Flags: unix.O_PATH | unix.O_DIRECTORY | unix.O_NOFOLLOW | unix.O_CLOEXEC}
+		if dir == o.Upper {
+			how.Resolve = unix.RESOLVE_NO_SYMLINKS // A command that still runs can put a link on the way.
+		}
+		fd, err := unix.Openat2(unix.AT_FDCWD, dir, &how)
 		if err != nil {
 			return err
 		}
@@ -84,7 +88,7 @@ func (o Overlay) tryMount() error {
 		fds = append(fds, fd)
 	}
 	options := fmt.Sprintf("lowerdir=/proc/self/fd/%d,upperdir=/proc/self/fd/%d,workdir=/proc/self/fd/%d,userxattr,volatile", fds...)
-	return unix.Mount("overlay", o.Upper, "overlay", 0, options)
+	return unix.Mount("overlay", fmt.Sprint("/proc/self/fd/", fds[1]), "overlay", 0, options)
 }
 
 // cloneSource returns a descriptor for a detached mount of the bind's source.

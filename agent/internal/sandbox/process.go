@@ -16,6 +16,7 @@ type Process struct {
 	// Closing it ends the input and does not stop the process. It is closed when the process ends.
 	Stdin io.WriteCloser
 
+	pid    int                     // the launcher's
 	stop   context.CancelCauseFunc // asks the launcher to end the command; the first cause is Wait's error
 	exited chan struct{}           // closed once no process is left
 	done   chan struct{}           // closed after that, once the output is delivered and exit and err are set
@@ -75,6 +76,24 @@ func (p *Process) Stop() {
 	<-p.exited
 }
 
+// Ports returns, in order, the TCP ports at which the command listens. Only Linux can tell.
+func (p *Process) Ports() []int {
+	if isClosed(p.exited) {
+		return nil
+	}
+	ours, _ := listeningPorts(p.pid)
+	return ours
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
 // launch runs the command in the background. The channel receives nil once the shell runs, or else why it cannot.
 func launch(spec Spec) (*Process, <-chan error) {
 	lifetime, stop := context.WithCancelCause(context.Background())
@@ -108,13 +127,15 @@ func (p *Process) run(lifetime context.Context, spec Spec, streams *streams, sta
 	}
 	launcher, err := startLauncher(lifetime, spec, streams.commandEnds)
 	streams.closeCommandEnds()
-	started <- err
 	if err != nil {
+		started <- err
 		return 0, err
 	}
-	exit, err = launcher.wait()
-	if lifetime.Err() != nil {
-		return exit, context.Cause(lifetime)
+	p.pid = launcher.process.Pid
+	started <- nil
+	end := launcher.wait()
+	if spec.Observed != nil {
+		*spec.Observed = end.Observations
 	}
-	return exit, err
+	return end.Exit, context.Cause(lifetime)
 }

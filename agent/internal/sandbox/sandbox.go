@@ -62,6 +62,19 @@ type Spec struct {
 	OpenStdin bool
 	// GracePeriod is the time between SIGTERM and SIGKILL when the command is stopped. Zero means half a second.
 	GracePeriod time.Duration
+	// Linger keeps the command alive after its shell has exited, for as long as any of its processes runs.
+	// Only Linux can tell that.
+	Linger bool
+	// Group, if set, lets the command reach the servers of the group's other commands.
+	Group *Group
+	// Observed, if set, is filled in before Wait returns.
+	Observed *Observations
+}
+
+// Observations are what the launcher has seen a command do. Where it cannot tell, they are false.
+type Observations struct {
+	LeftProcesses bool // some were still running when the shell exited, and were killed
+	StayedLocal   bool // the network was off, and none of its connections failed
 }
 
 // Access says what a confined command may reach. The zero value lets it read all that the user can, and neither

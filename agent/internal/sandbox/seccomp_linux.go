@@ -27,10 +27,11 @@ const (
 var (
 	allowCall = returnAction(unix.SECCOMP_RET_ALLOW)
 	denyCall  = returnAction(unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM))
+	notify    = returnAction(unix.SECCOMP_RET_USER_NOTIF)
 )
 
 // filterSockets denies the sockets that Landlock, at this version, would let out. Socket pairs always work.
-func filterSockets(network bool, abi int) error {
+func filterSockets(network bool, abi, keeper int) error {
 	arch, ok := auditArch[runtime.GOARCH]
 	if !ok {
 		return fmt.Errorf("sockets cannot be filtered on %s", runtime.GOARCH)
@@ -50,7 +51,7 @@ func filterSockets(network bool, abi int) error {
 		const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
 		listener, err := installFilter(program(tcpSocketsOnly(), loopbackCalls()), flags)
 		if err == nil {
-			broker := &loopbackBroker{listener: listener}
+			broker = &loopbackBroker{listener: listener, keeper: keeper}
 			go broker.serve()
 			return nil
 		}
@@ -60,19 +61,19 @@ func filterSockets(network bool, abi int) error {
 	return err
 }
 
-// tcpSocketsOnly allows a call of socket only for TCP. It expects the address family to be loaded.
+// tcpSocketsOnly allows a call of socket only for TCP. Other internet sockets are left for the loopbackBroker to deny,
+// so that it learns of each look-up of a name. It expects the address family to be loaded.
 func tcpSocketsOnly() bpf {
 	tcp := slices.Concat(loadArgument(1), bpf{{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: socketTypeMask}},
 		ifMatch(unix.BPF_JEQ, unix.SOCK_STREAM, loadArgument(2),
 			ifMatch(unix.BPF_JEQ, 0, allowCall), ifMatch(unix.BPF_JEQ, unix.IPPROTO_TCP, allowCall)),
-		denyCall)
+		notify)
 	return slices.Concat(ifMatch(unix.BPF_JEQ, unix.AF_INET, tcp), ifMatch(unix.BPF_JEQ, unix.AF_INET6, tcp), denyCall)
 }
 
 // loopbackCalls hands bind, listen and connect to the loopbackBroker. It denies TCP Fast Open, which would connect
 // without Landlock's knowing. It expects the number of the call to be loaded.
 func loopbackCalls() bpf {
-	notify := returnAction(unix.SECCOMP_RET_USER_NOTIF)
 	noFastOpen := func(call, flagsArgument uint32) bpf {
 		return ifMatch(unix.BPF_JEQ, call, loadArgument(flagsArgument), ifMatch(unix.BPF_JSET, unix.MSG_FASTOPEN, denyCall), allowCall)
 	}

@@ -49,22 +49,30 @@ func executable() (string, error) { return "/proc/self/exe", nil }
 // prepareLauncher gives the launcher the command's files, a session without our terminal, and its namespaces.
 func prepareLauncher(launcher *exec.Cmd, req *request, files stdio) error {
 	req.Stdio = passFiles(launcher, files)
-	attributes := &syscall.SysProcAttr{Setsid: true}
-	launcher.SysProcAttr = attributes
+	launcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if req.Kind != Namespaces {
 		return nil
 	}
 	req.Hidden = slices.Concat(req.Hidden, outsideSockets()) // In its own network, the launcher could not list them.
-	attributes.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC
+	launcher.SysProcAttr.Cloneflags = commandNamespaces
 	if !req.Network {
-		attributes.Cloneflags |= unix.CLONE_NEWNET
+		launcher.SysProcAttr.Cloneflags |= unix.CLONE_NEWNET
 	}
+	addUserNamespace(launcher.SysProcAttr)
+	return nil
+}
+
+// commandNamespaces are those that no two commands share.
+const commandNamespaces = unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC
+
+// addUserNamespace gives a process one of its own, with the capabilities to set up a sandbox.
+func addUserNamespace(attributes *syscall.SysProcAttr) {
+	attributes.Cloneflags |= unix.CLONE_NEWUSER
 	attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
 	attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}
 	attributes.AmbientCaps = []uintptr{
 		unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN,
 	}
-	return nil
 }
 
 // startShell confines one thread and starts the shell from it. The launcher's other threads stay outside the
@@ -103,7 +111,7 @@ func confineThread(req request) error {
 	if req.Kind == Namespaces {
 		return restrictSockets(abi)
 	}
-	return restrictAccess(req.Access, abi)
+	return restrictAccess(req, abi)
 }
 
 // dropPrivileges gives up all capabilities for good, and keeps the command from tracing the launcher.
@@ -128,7 +136,7 @@ func signalAll(kind Kind, shell int, signal syscall.Signal) {
 		return
 	}
 	_ = unix.Kill(-shell, signal)
-	for _, pid := range childProcesses() {
+	for _, pid := range childProcesses(os.Getpid()) {
 		// The shell's group is not signalled twice, since many programs take a second SIGTERM as "quit now".
 		group, err := unix.Getpgid(pid)
 		if err == nil && group != shell {
@@ -137,8 +145,8 @@ func signalAll(kind Kind, shell int, signal syscall.Signal) {
 	}
 }
 
-func childProcesses() (pids []int) {
-	lists, _ := filepath.Glob("/proc/self/task/*/children") // The pattern is well formed.
+func childProcesses(parent int) (pids []int) {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent)) // The pattern is well formed.
 	for _, name := range lists {
 		raw, _ := os.ReadFile(name) // The thread may have ended.
 		for field := range bytes.FieldsSeq(raw) {

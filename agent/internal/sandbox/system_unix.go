@@ -63,8 +63,9 @@ func startInGroup(cmd *exec.Cmd) (*os.Process, error) {
 }
 
 // supervise waits until the shell exits or stop is closed, and then ends every process of the command.
-// It returns the shell's exit status once none is left.
-func supervise(req request, shell *os.Process, stop <-chan struct{}) (exit int) {
+// It returns once none is left.
+func supervise(req request, shell *os.Process, stop <-chan struct{}) (end outcome) {
+	var exit int
 	shellExited, allExited := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(allExited)
@@ -75,8 +76,13 @@ func supervise(req request, shell *os.Process, stop <-chan struct{}) (exit int) 
 			}
 		})
 	}()
+	finished := shellExited
+	if req.Linger {
+		finished = allExited
+	}
 	select {
-	case <-shellExited:
+	case <-finished:
+		end.LeftProcesses = leavesProcesses(shell.Pid, allExited)
 	case <-stop:
 		signalAll(req.Kind, shell.Pid, unix.SIGTERM)
 		select {
@@ -89,10 +95,28 @@ func supervise(req request, shell *os.Process, stop <-chan struct{}) (exit int) 
 		signalAll(req.Kind, shell.Pid, unix.SIGKILL)
 		select {
 		case <-allExited:
-			return exit
+			end.Exit = exit
+			return end
 		case <-time.After(10 * time.Millisecond):
 		}
 	}
+}
+
+// leavesProcesses reports whether a shell that has exited leaves any. Those that it has just killed get a moment to go.
+func leavesProcesses(shell int, allExited <-chan struct{}) bool {
+	select {
+	case <-allExited:
+		return unix.Kill(-shell, 0) == nil // On macOS, orphans do not become children of the launcher.
+	case <-time.After(100 * time.Millisecond):
+		return true
+	}
+}
+
+func exitStatus(status syscall.WaitStatus) int {
+	if status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return status.ExitStatus()
 }
 
 // reapChildren waits for each child of this process, and returns when it has none.
@@ -105,14 +129,5 @@ func reapChildren(exited func(pid int, status syscall.WaitStatus)) {
 		} else if !errors.Is(err, unix.EINTR) {
 			return
 		}
-	}
-}
-
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
 	}
 }

@@ -72,14 +72,14 @@ func startShell(req request, files stdio) (*os.Process, error) {
 }
 
 // supervise returns the shell's exit status, and kills the shell if stop is closed first. The job ends the rest.
-func supervise(_ request, shell *os.Process, stop <-chan struct{}) (exit int) {
+func supervise(_ request, shell *os.Process, stop <-chan struct{}) outcome {
 	go func() {
 		<-stop
 		_ = shell.Kill()
 	}()
 	state, err := shell.Wait()
 	if err != nil {
-		return 1
+		return outcome{Exit: 1}
 	}
-	return state.ExitCode()
+	return outcome{Exit: state.ExitCode()}
 }
