@@ -61,7 +61,7 @@ func newSession(a *Agent, id string) (*Session, error) {
 	store, err := history.NewStore(a.project, id, func(err error) {
 		s.events().Notice("The session cannot be saved, so it may not outlast this process: %v", err)
 	})
-	s.store = store
+	s.store, s.processes.Stage = store, store.Stage
 	s.user = &question.Asker{OnChange: func() {
 		store.Save()
 		s.events().Status()
@@ -127,6 +127,9 @@ func (s *Session) work(ctx context.Context) {
 	request, more, skipped := s.next(ctx, nil)
 	for more {
 		err := s.perform(ctx, request)
+		if err != nil || len(s.store.Get().Inbox) == 0 {
+			s.processes.Close() // This comes before the rest, from which on another task may start its own.
+		}
 		request, more, skipped = s.next(ctx, err)
 	}
 	for _, command := range skipped {

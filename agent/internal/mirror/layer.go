@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -136,5 +137,10 @@ func (m *mirror) whiteOut(name string) error {
 		return err
 	}
 	m.record(name, entry{Kind: ignored})
-	return makeWhiteout(filepath.Join(m.tree, name))
+	folder, err := m.files.OpenFile(path.Dir(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return makeWhiteout(folder, path.Base(name))
 }

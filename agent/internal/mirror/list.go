@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"runtime"
@@ -88,7 +89,8 @@ func (m *mirror) walk(visit func(name string, now stamp) (enter bool, err error)
 			if enter && err == nil && c.isDir() {
 				err = walk(c.name)
 			}
-			if err != nil {
+			vanished := m.shared && errors.Is(err, fs.ErrNotExist) // A background process has just removed it.
+			if err != nil && !vanished {
 				return err
 			}
 		}

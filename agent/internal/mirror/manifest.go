@@ -16,13 +16,14 @@ var settleTime = 2 * time.Second
 
 // A manifest records what the mirror holds.
 type manifest struct {
-	Session    string
-	AtRoot     bool // commands see the tree at the project's own path
-	NoLayers   bool // the kernel refused a layer
-	Layered    bool // the tree was built with layers
-	Layers     map[string]layer
-	Rules      ruleVersion
-	GitIndexes map[string]string // what each of the tree's git indexes was made from
+	Session     string
+	AtRoot      bool // commands see the tree at the project's own path
+	NoLayers    bool // the kernel refused a layer
+	Layered     bool // the tree was built with layers
+	Layers      map[string]layer
+	Rules       ruleVersion
+	GitIndexes  map[string]string // what each of the tree's git indexes was made from
+	UnreadSince time.Time         // from when on background processes may have written; zero if the entries have all that they did
 
 	entries map[string]entry // stored apart
 }
@@ -44,6 +45,7 @@ const (
 	tracked  kind = iota // restored before each command, and changes are reported
 	ignored              // a command's change lasts until the project's file changes
 	leftover             // made by a command, and lasts for the session
+	stray                // made by a background process where no rule ignores it, and lasts as long as the Background
 )
 
 // A span is a place in the file of bases.

@@ -2,9 +2,11 @@ package mirror
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -19,6 +21,7 @@ const (
 )
 
 // A mirror is a locked copy of a project. Commands write to it, so no link in it is ever followed.
+// They may do so at any moment, so the tree is changed and read only through files, which no link leads out of.
 type mirror struct {
 	manifest
 	root     string          // the project
@@ -31,6 +34,8 @@ type mirror struct {
 	unsaved  bool            // the manifest has changed
 	verified map[string]bool // folders seen to be real ones since the last command
 	held     bool            // a server runs here, whose changes are never read back
+	shared   bool            // background processes may be running here
+	wiped    bool            // the tree has been replaced since the mirror was opened
 	needed   []string        // paths that its command line names
 }
 
@@ -82,6 +87,7 @@ func (m *mirror) openFiles() (err error) {
 func (m *mirror) wipe() error {
 	m.closeFiles()
 	m.entries, m.Layers, m.GitIndexes, m.unsaved = map[string]entry{}, map[string]layer{}, nil, true
+	m.UnreadSince, m.wiped = time.Time{}, true
 	for _, name := range []string{cleanFile, basesFile, tempDir, "tree"} {
 		if err := removeAll(m.dir.path(name)); err != nil {
 			return err
@@ -140,7 +146,17 @@ func (m *mirror) remove(name string) error {
 	if m.verified[name] {
 		clear(m.verified)
 	}
-	return removeAll(filepath.Join(m.tree, name))
+	err := m.files.RemoveAll(name)
+	if err == nil {
+		return nil
+	}
+	_ = fs.WalkDir(m.files.FS(), name, func(name string, e fs.DirEntry, err error) error {
+		if err == nil && e.IsDir() {
+			_ = m.files.Chmod(name, 0o700) // A read-only folder cannot be emptied.
+		}
+		return nil
+	})
+	return m.files.RemoveAll(name)
 }
 
 // isFolder reports whether name is a folder of the tree, with no link on the way to it.
@@ -165,7 +181,8 @@ func (m *mirror) makeFolder(name string) error {
 		return err
 	}
 	m.verified[name] = true
-	return ensureFolder(filepath.Join(m.tree, name))
+	_ = m.files.Remove(name) // If this mattered, Mkdir fails.
+	return m.files.Mkdir(name, 0o755)
 }
 
 // ensureFolder makes sure that the last element of a path is a folder and not a link.
@@ -192,6 +209,6 @@ func (m *mirror) reset() error {
 			m.forget(name)
 		}
 	}
-	m.Session, m.GitIndexes, m.unsaved = "", nil, true
+	m.Session, m.GitIndexes, m.UnreadSince, m.unsaved = "", nil, time.Time{}, true
 	return errors.Join(err, removeAll(m.dir.path(tempDir)), m.dir.removeShortTemp())
 }

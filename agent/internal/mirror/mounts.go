@@ -13,8 +13,11 @@ import (
 
 // planMounts puts the tree at the project's path, and lets tools write to their caches without changing them.
 func (m *mirror) planMounts(spec *sandbox.Spec, given *survey) error {
-	if err := removeAll(m.dir.path("work")); err != nil {
-		return err
+	if !m.shared {
+		err := removeAll(m.dir.path("work"))
+		if err != nil {
+			return err
+		}
 	}
 	for _, dir := range given.layers {
 		m.addOverlay(spec, m.origin(dir), filepath.Join(m.tree, dir), sandbox.FailToStart)

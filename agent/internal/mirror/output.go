@@ -2,10 +2,12 @@ package mirror
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/agentls/agentls/internal/display"
@@ -13,8 +15,8 @@ import (
 )
 
 const (
-	excerptSize = 8 << 10
-	endSize     = 32 << 10 // kept of each end, so that a secret which an excerpt would cut is still whole
+	excerptSize = 8 << 10  // the usual most
+	maskMargin  = 32 << 10 // masked beyond a part that is shown, so that a secret which the part cuts is still whole
 	streamLimit = 1 << 20
 	maxLine     = 16 << 10 // held back while waiting for its end
 )
@@ -26,25 +28,26 @@ var errFlooded = errors.New("the command printed too much")
 
 var escapeCode = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])`)
 
-// output turns a command's bytes into plain text, streams that by lines, and keeps its two ends.
-type output struct {
-	mapPaths   func(string) string
-	masker     *secret.Masker
-	stream     func(string)
-	pending    []byte
-	head, tail string
-	raw, total int // bytes before and after cleaning
-	lineFeeds  int
+// An Output turns a command's bytes into plain text, streams that by lines, and keeps it. It gives out only masked text,
+// and masks as late as it can, since secrets are learned meanwhile. It is safe for concurrent use.
+type Output struct {
+	mapPaths func(string) string
+	masker   *secret.Masker
+	stream   func(string) // may be nil
+
+	mu      sync.Mutex
+	pending []byte // the start of a line
+	text    strings.Builder
+	raw     int // bytes before cleaning
 }
 
-func newOutput(mapPaths func(string) string, masker *secret.Masker, stream func(string)) *output {
-	if stream == nil {
-		stream = func(string) {}
-	}
-	return &output{mapPaths: mapPaths, masker: masker, stream: stream}
+func newOutput(mapPaths func(string) string, masker *secret.Masker, stream func(string)) *Output {
+	return &Output{mapPaths: mapPaths, masker: masker, stream: stream}
 }
 
-func (o *output) Write(p []byte) (int, error) {
+func (o *Output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	o.raw += len(p)
 	if o.raw > floodLimit {
 		return 0, errFlooded
@@ -69,50 +72,100 @@ func (o *output) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (o *output) emit(end int) {
+func (o *Output) emit(end int) {
 	text := o.mapPaths(plainText(string(o.pending[:end])))
 	o.pending = append(o.pending[:0], o.pending[end:]...)
-	if text != "" && o.total <= streamLimit {
+	if o.stream != nil && text != "" && o.text.Len() <= streamLimit {
 		o.stream(o.masker.Mask(text))
-		if o.total+len(text) > streamLimit {
+		if o.text.Len()+len(text) > streamLimit {
 			o.stream("[The rest of the output is not shown.]\n")
 		}
 	}
-	o.total, o.lineFeeds = o.total+len(text), o.lineFeeds+strings.Count(text, "\n")
-	room := min(endSize-len(o.head), len(text))
-	o.head += text[:room]
-	o.tail += text[room:]
-	o.tail = o.tail[max(0, len(o.tail)-endSize):]
+	o.text.WriteString(text)
 }
 
-// excerpt ends the stream and gives it masked: all of it, or else its two ends in about limit bytes.
-// The second end is the longer, since test runners sum up there.
-func (o *output) excerpt(limit int) string {
+// end takes in a last line that has no line feed.
+func (o *Output) end() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	o.emit(len(o.pending))
-	if limit <= 0 || limit > excerptSize {
-		limit = excerptSize
+}
+
+// Size is how many bytes the command has printed.
+func (o *Output) Size() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.raw
+}
+
+// Since gives the output from a place on, where zero is its start. An unfinished line is also part of what follows Part.End.
+func (o *Output) Since(place int) Part {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return Part{masker: o.masker, text: o.text.String(), unfinished: o.mapPaths(plainText(string(o.pending))), start: place}
+}
+
+// excerpt ends the stream and gives Part.Excerpt of all of it.
+func (o *Output) excerpt(limit int) string {
+	o.end()
+	text, _ := o.Since(0).Excerpt(limit)
+	return text
+}
+
+// A Part is the end of an output as it was at one moment.
+type Part struct {
+	masker           *secret.Masker
+	text, unfinished string
+	start            int
+}
+
+// End is the place from which the output goes on.
+func (p Part) End() int { return len(p.text) }
+
+// Text gives all of the part.
+func (p Part) Text() string { return p.masked(p.start, len(p.text)) }
+
+// masked gives the text between two places, from the start of a line unless that is far away.
+func (p Part) masked(from, to int) string {
+	margin := max(0, from-maskMargin)
+	text := p.text[margin:to]
+	if to == len(p.text) {
+		text += p.unfinished
 	}
-	head, tail := o.head, o.tail
-	if len(head)+len(tail) == o.total {
-		head, tail = head+tail, head+tail
+	text = p.masker.Mask(text)
+	for range strings.Count(p.text[margin:from], "\n") { // Masking keeps the lines.
+		_, text, _ = strings.Cut(text, "\n")
 	}
-	head, tail = o.masker.Mask(head), o.masker.Mask(tail)
-	if head == tail && len(head) <= limit {
-		return head
+	return text
+}
+
+// Excerpt gives all of the part if it is short enough, or else its two ends. The second is the longer, since test runners
+// sum up there. limit is the room for a result, or zero. Of a large one only a part is used, since each byte is sent
+// again with every later request.
+func (p Part) Excerpt(limit int) (text string, cut bool) {
+	limit = cmp.Or(limit, excerptSize)
+	whole, size := min(limit, max(excerptSize, limit/2)), min(limit, max(excerptSize, limit/4))
+	head := p.masked(p.start, min(len(p.text), p.start+whole+maskMargin))
+	tail := head
+	if len(p.text) > p.start+whole+maskMargin {
+		tail = p.masked(len(p.text)-size, len(p.text))
+	} else if len(head) <= whole {
+		return head, false
 	}
-	head, tail = head[:min(len(head), limit*3/8)], tail[max(0, len(tail)-limit*5/8):]
-	first, last := 1+strings.Count(head, "\n"), 1+o.lineFeeds-strings.Count(tail, "\n")
+	head, tail = head[:min(len(head), size*3/8)], tail[max(0, len(tail)-size*5/8):]
+	first := 1 + strings.Count(p.text[:p.start], "\n") + strings.Count(head, "\n")
+	last := 1 + strings.Count(p.text, "\n") - strings.Count(tail, "\n")
 	if i := strings.LastIndexByte(head, '\n'); i > len(head)/2 {
 		head = head[:i]
 	}
 	if i := strings.IndexByte(tail, '\n'); i < len(tail)/2 {
 		tail = tail[i+1:]
 	}
-	gap := fmt.Sprintf("\n[lines %d-%d are left out; to see them, pipe the command to sed -n or grep]\n", first, last)
+	gap := fmt.Sprintf("\n[lines %d-%d are left out]\n", first, last)
 	if first == last {
-		gap = fmt.Sprintf("\n[most of line %d is left out; to see it, pipe the command to cut -c or grep -o]\n", first)
+		gap = fmt.Sprintf("\n[most of line %d is left out]\n", first)
 	}
-	return strings.ToValidUTF8(head+gap+tail, "")
+	return strings.ToValidUTF8(head+gap+tail, ""), true
 }
 
 // plainText drops escape codes and control characters. Of a line that was redrawn, the last state stays.

@@ -38,7 +38,7 @@ func (m *mirror) resolveOverlay(overlay map[string][]byte, f filter) (map[string
 }
 
 // stage writes an unsaved or staged file. Its time is renewed for every command, or a build that the user
-// made since would pass for a build of this text.
+// made since would pass for a build of this text. Not so beside a background process, which would take it for an edit.
 func (m *mirror) stage(name string, raw []byte, movedFrom string, rules *workspace.Ignores) error {
 	if movedFrom == "" {
 		movedFrom = name
@@ -50,9 +50,12 @@ func (m *mirror) stage(name string, raw []byte, movedFrom string, rules *workspa
 	if err := m.put(name, raw, &e, time.Now()); err != nil {
 		return err
 	}
-	err := m.files.Chtimes(name, time.Time{}, time.Now())
-	if err == nil {
-		e.Copy, err = m.stat(name)
+	var err error
+	if !m.shared {
+		err = m.files.Chtimes(name, time.Time{}, time.Now())
+		if err == nil {
+			e.Copy, err = m.stat(name)
+		}
 	}
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if old, known := m.entries[dir]; !known || !old.Copy.Mode.IsDir() {

@@ -39,6 +39,16 @@ func (s slot) path(names ...string) string {
 // lock is held while the mirror is in use. Its file lies outside the slot, to outlast an eviction.
 func (s slot) lock() *flock.Flock { return flock.New(string(s) + ".lock") }
 
+// pin is held, between commands too, while the mirror has background processes.
+func (s slot) pin() *flock.Flock { return flock.New(string(s) + ".pin") }
+
+func (s slot) pinned() bool {
+	pin := s.pin()
+	defer pin.Close()
+	free, _ := pin.TryRLock()
+	return !free
+}
+
 // owner names the session that used the slot last, and says whether it may still want it.
 func (s slot) owner() (session string, active bool) {
 	raw, err := os.ReadFile(s.path("owner"))
@@ -115,7 +125,7 @@ func tryClaim(root, session string) (slot, *flock.Flock, error) {
 	for n := 0; ; n++ {
 		if !owned {
 			s = slot(filepath.Join(poolDir(root), strconv.Itoa(n)))
-			if _, active := s.owner(); active {
+			if _, active := s.owner(); active || s.pinned() {
 				continue
 			}
 		}
@@ -173,6 +183,9 @@ func (s slot) evict() (evicted bool, err error) {
 		return false, err
 	}
 	defer lock.Close()
+	if s.pinned() {
+		return false, nil
+	}
 	_ = os.Remove(s.path(manifestFile)) // This goes first, so that half a mirror is never trusted.
 	return true, errors.Join(s.removeShortTemp(), removeAll(string(s)))
 }

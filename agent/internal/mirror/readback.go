@@ -1,15 +1,17 @@
 package mirror
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/agentls/agentls/internal/display"
@@ -30,11 +32,21 @@ const (
 	lostIgnored  loss = "ignored files"
 )
 
+// An author is who has written to the tree.
+type author int
+
+const (
+	byCommand author = iota
+	byBackground
+)
+
 // effects are what a command did to the tree.
 type effects struct {
 	*mirror
 	given   *survey
 	started time.Time
+	author  author
+	strays  []string                  // that are new
 	rules   func() *workspace.Ignores // the tree's own, with staged and new ignore files
 	changes []Change
 	total   size
@@ -42,9 +54,9 @@ type effects struct {
 }
 
 // readBack compares the tree with the manifest, and updates that so that the next sync restores the tree.
-func (m *mirror) readBack(given *survey, started time.Time) (*effects, error) {
+func (m *mirror) readBack(given *survey, started time.Time, by author) (*effects, error) {
 	clear(m.verified)
-	fx := &effects{mirror: m, given: given, started: started, losses: map[loss][]string{}}
+	fx := &effects{mirror: m, given: given, started: started, author: by, losses: map[loss][]string{}}
 	fx.rules = sync.OnceValue(func() *workspace.Ignores { return workspace.NewIgnoresOfCopy(m.root, m.tree) })
 	seen := make(map[string]bool, len(m.entries))
 	unvisited := map[string]bool{}
@@ -90,7 +102,9 @@ func (fx *effects) visit(name string, now stamp) (enter bool, err error) {
 		known = false
 	}
 	switch {
-	case !known || e.Kind == leftover && e.Copy != now:
+	case known && e.Kind == stray && (e.Copy == now || fx.shared || fx.author == byBackground): // As a log, it may still grow.
+		fx.record(name, entry{Kind: stray, Copy: now})
+	case !known || e.Kind == stray || e.Kind == leftover && e.Copy != now:
 		return fx.appeared(name, now)
 	case now.Mode.IsDir():
 		return e.Kind == tracked || e.Kind == leftover && !fx.hides(name, true) && !fx.ignores(name, true), nil
@@ -119,6 +133,9 @@ func (fx *effects) ignores(name string, isDir bool) bool {
 
 // appeared handles a path that the command created.
 func (fx *effects) appeared(name string, now stamp) (enter bool, err error) {
+	if now.special() && fx.shared {
+		return false, nil
+	}
 	if now.special() {
 		return false, fx.remove(name) // A socket or pipe, whose process has ended.
 	}
@@ -131,6 +148,10 @@ func (fx *effects) appeared(name string, now stamp) (enter bool, err error) {
 		return false, nil
 	case now.Mode.IsDir():
 		return true, nil
+	case fx.author == byBackground:
+		fx.record(name, entry{Kind: stray, Copy: now})
+		fx.strays = append(fx.strays, name)
+		return false, nil
 	case !now.Mode.IsRegular():
 		fx.lose(lostLink, name)
 		return false, nil
@@ -200,7 +221,7 @@ func (fx *effects) vanished(name string, e entry) error {
 	}
 	fx.forget(name)
 	switch {
-	case e.Kind == leftover || e.Copy.Mode.IsDir():
+	case e.Kind == leftover || e.Kind == stray || e.Copy.Mode.IsDir():
 	case e.Base.Kept:
 		before, err := fx.base(e.Base)
 		fx.change(name, before, nil)
@@ -226,7 +247,18 @@ func (fx *effects) read(name string, now stamp) ([]byte, error) {
 	if now.Mode&0o400 == 0 {
 		_ = fx.files.Chmod(name, now.Mode|0o400) // If this mattered, the read fails.
 	}
-	return os.ReadFile(filepath.Join(fx.tree, name))
+	file, err := fx.files.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // A pipe may have taken its place.
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, err
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, now.Size+bytes.MinRead))
+	_, err = buffer.ReadFrom(io.LimitReader(file, maxTextSize+1))
+	return buffer.Bytes(), err
 }
 
 func (fx *effects) change(name string, before, after []byte) {

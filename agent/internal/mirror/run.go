@@ -25,12 +25,15 @@ type Command struct {
 	Exclude []string          // the setting of that name
 	Keys    []string          // values kept out of the environment
 	Secrets workspace.Secrets // values masked in the output
-	Limit   int               // bytes of output to keep, if fewer than usual
+	Limit   int               // the room for a result; see Part.Excerpt
 	Timeout time.Duration     // zero means none
 	Network bool
 	Output  func(text string) // gets the output as it comes, never after Run returns; may be nil
 
 	Reporter Reporter // may be nil
+	// Background holds the session's background processes, if it has started any. The command runs beside them.
+	// Without it none may be running, and the files that they made are removed.
+	Background *Background
 }
 
 // A Change is what a command did to one text file.
@@ -52,47 +55,71 @@ type Result struct {
 	Notes    []string // sentences on how the run differed from one in the project itself
 	Withheld []string // the private paths that the mirror lacks
 	Git      []string // the subcommands of git that ran
+
+	Whole *Output // all of the output, if Output is only its ends
+	sandbox.Observations
 }
 
 // Run runs a command in its session's mirror. If ctx ends first, the error is that of ctx,
 // and the result still has the output so far.
 func Run(ctx context.Context, c Command) (Result, error) {
-	confinement := sandbox.Choose().Kind
-	result := Result{Sandbox: string(confinement)}
+	result := Result{Sandbox: string(sandbox.Choose().Kind)}
+	err := withMirror(ctx, c, func(m *mirror, confinement sandbox.Kind) (err error) {
+		result, err = m.run(ctx, c, confinement)
+		return err
+	})
+	return result, err
+}
+
+// withMirror calls work while it holds the session's mirror, and once more if the kernel refuses a layer.
+func withMirror(ctx context.Context, c Command, work func(*mirror, sandbox.Kind) error) error {
 	if c.Session == "" {
-		return result, errors.New("the command has no session")
+		return errors.New("the command has no session")
 	}
 	if err := sandbox.CheckLine(c.Line); err != nil {
-		return result, err
+		return err
 	}
 	m, err := claim(ctx, c.Root, c.Session)
 	if err != nil {
-		return result, fmt.Errorf("cannot open the project's mirror: %w", err)
+		return fmt.Errorf("cannot open the project's mirror: %w", err)
 	}
 	defer m.close()
-	result, err = m.run(ctx, c, confinement)
+	confinement := sandbox.Choose().Kind
+	err = work(m, confinement)
 	if errors.Is(err, sandbox.ErrOverlayRefused) {
 		m.NoLayers = true // From now on, large ignored folders are copied.
-		result, err = m.run(ctx, c, confinement)
+		err = work(m, confinement)
 	}
 	m.trimCache()
-	return result, err
+	return err
+}
+
+// setUp syncs the mirror, and describes the command's sandbox.
+func (m *mirror) setUp(ctx context.Context, c Command, confinement sandbox.Kind) (*survey, sandbox.Spec, error) {
+	given, err := m.prepare(ctx, c, confinement)
+	if err != nil {
+		return nil, sandbox.Spec{}, fmt.Errorf("cannot copy the project to its mirror: %w", err)
+	}
+	spec, err := m.sandboxSpec(c, confinement, given)
+	if err != nil {
+		return nil, spec, fmt.Errorf("cannot prepare the sandbox: %w", err)
+	}
+	if m.shared {
+		spec.Group = &c.Background.group
+	}
+	return given, spec, nil
 }
 
 // run syncs the mirror, runs the command, and reads back its changes.
 func (m *mirror) run(ctx context.Context, c Command, confinement sandbox.Kind) (Result, error) {
 	result := Result{Sandbox: string(confinement)}
-	given, err := m.prepare(ctx, c, confinement)
+	given, spec, err := m.setUp(ctx, c, confinement)
 	if err != nil {
-		return result, fmt.Errorf("cannot copy the project to its mirror: %w", err)
-	}
-	spec, err := m.sandboxSpec(c, confinement, given)
-	if err != nil {
-		return result, fmt.Errorf("cannot prepare the sandbox: %w", err)
+		return result, err
 	}
 	before, started := m.fingerprints(), time.Now()
 	out := newOutput(m.toProject, c.Secrets.Masker, c.Output)
-	spec.Output = out
+	spec.Output, spec.Observed = out, &result.Observations
 	finish, err := m.attach(c.Reporter, &spec, c.Secrets.Masker)
 	if err != nil {
 		return result, fmt.Errorf("cannot prepare the command's reports: %w", err)
@@ -103,11 +130,17 @@ func (m *mirror) run(ctx context.Context, c Command, confinement sandbox.Kind) (
 		c.Secrets.LearnHistory(ctx)
 	}
 	finish()
-	result.Output, result.Notes = out.excerpt(c.Limit), given.notes
+	out.end()
+	excerpt, cut := out.Since(0).Excerpt(c.Limit)
+	if cut {
+		result.Whole = out
+	}
+	result.Output, result.Notes = excerpt, given.notes
 	result.Withheld = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(given.hidden))), isOwn)
 	full := diskFull(string(m.dir))
-	effects, readErr := m.readBack(given, started)
+	effects, readErr := m.readBack(given, started, byCommand)
 	if readErr == nil {
+		m.expectWrites(c.Background)
 		readErr = m.save()
 	}
 	switch {

@@ -119,7 +119,7 @@ func TestLongOutputKeepsWholeLinesAtBothEnds(t *testing.T) {
 	}
 	got := out.excerpt(0)
 	if !strings.HasPrefix(got, "line 0000\n") || !strings.HasSuffix(got, "line 9999\n") ||
-		!strings.Contains(got, "line 0306\n[lines 308-9489 are left out; to see them, pipe the command to sed -n or grep]\nline 9489\n") {
+		!strings.Contains(got, "line 0306\n[lines 308-9489 are left out]\nline 9489\n") {
 		t.Errorf("got %q", got)
 	}
 }

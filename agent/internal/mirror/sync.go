@@ -31,9 +31,13 @@ func (m *mirror) prepare(ctx context.Context, c Command, confinement sandbox.Kin
 			return nil, err
 		}
 	}
+	m.shared = c.Background.goesOnIn(m)
 	m.linked = linkedRepository(m.root)
 	m.Session, m.unsaved = c.Session, m.unsaved || m.Session != c.Session
 	s, err := m.survey(ctx, c)
+	if err == nil {
+		err = m.readBackground(ctx, c, s)
+	}
 	if err == nil {
 		m.Rules, m.unsaved = ruleVersion{}, m.unsaved || !m.Rules.equal(s.rules)
 		err = m.sync(ctx, c, s)
@@ -52,7 +56,7 @@ func (m *mirror) sync(ctx context.Context, c Command, s *survey) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(m.prune(s, whiteouts), m.compactBases()); err != nil {
+	if err := errors.Join(m.prune(s, whiteouts, c.Background != nil), m.compactBases()); err != nil {
 		return err
 	}
 	for _, src := range s.sources {
@@ -80,7 +84,7 @@ func (m *mirror) sync(ctx context.Context, c Command, s *survey) error {
 }
 
 // prune removes what the project no longer has.
-func (m *mirror) prune(s *survey, whiteouts []string) error {
+func (m *mirror) prune(s *survey, whiteouts []string, keepStrays bool) error {
 	wanted := make(map[string]bool, len(s.sources))
 	for name, raw := range s.overlay {
 		if raw == nil {
@@ -99,7 +103,8 @@ func (m *mirror) prune(s *survey, whiteouts []string) error {
 		wanted[name] = true
 	}
 	for name, e := range m.entries {
-		if want, stated := wanted[name]; !want && (stated || e.Kind != leftover) {
+		lasts := e.Kind == leftover || e.Kind == stray && keepStrays
+		if want, stated := wanted[name]; !want && (stated || !lasts) {
 			m.forget(name)
 			if err := m.remove(name); err != nil {
 				return err
@@ -151,7 +156,7 @@ func (m *mirror) copyLink(name string) (stamp, error) {
 	if err := m.clearPath(name); err != nil {
 		return stamp{}, err
 	}
-	if err := os.Symlink(m.linkTarget(name, target), filepath.Join(m.tree, name)); err != nil {
+	if err := m.files.Symlink(m.linkTarget(name, target), name); err != nil {
 		return stamp{}, errWithheld // Windows lets few users make links.
 	}
 	return m.stat(name)
@@ -227,13 +232,12 @@ func (m *mirror) create(name string, mode fs.FileMode, when time.Time, fill func
 	if err := m.clearPath(name); err != nil {
 		return stamp{}, err
 	}
-	full := filepath.Join(m.tree, name)
-	file, err := os.OpenFile(full, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := m.files.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return stamp{}, err
 	}
 	err = fill(file)
-	if err := errors.Join(err, file.Chmod(mode.Perm()), file.Close(), os.Chtimes(full, time.Time{}, when)); err != nil {
+	if err := errors.Join(err, file.Chmod(mode.Perm()), file.Close(), m.files.Chtimes(name, time.Time{}, when)); err != nil {
 		return stamp{}, err
 	}
 	return m.stat(name)

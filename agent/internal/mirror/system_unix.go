@@ -35,9 +35,6 @@ func diskFull(dir string) bool {
 	return err == nil && info.Blocks > 0 && uint64(info.Bavail)*uint64(info.Bsize) < minFreeSpace
 }
 
-// makeWhiteout creates the marker by which overlayfs hides a path of the lower folder.
-func makeWhiteout(name string) error { return unix.Mknod(name, unix.S_IFCHR, 0) }
-
 // allocatedSize returns the disk space that a file takes.
 func allocatedSize(info fs.FileInfo) int64 { return info.Sys().(*syscall.Stat_t).Blocks * 512 }
 

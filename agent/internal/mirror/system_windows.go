@@ -33,7 +33,7 @@ func diskFull(dir string) bool {
 	return err == nil && free < minFreeSpace
 }
 
-func makeWhiteout(string) error { return errors.ErrUnsupported }
+func makeWhiteout(*os.File, string) error { return errors.ErrUnsupported }
 
 // changeTime returns zero, since Windows' folder listings do not have it.
 func changeTime(fs.FileInfo) int64 { return 0 }

@@ -78,9 +78,8 @@ func subject(name string) string {
 	return strings.TrimSuffix(strings.TrimPrefix(stem, "test_"), "_test")
 }
 
-var needsNetwork = regexp.MustCompile(`(?i)network is unreachable|no such host|name resolution|could(n't| not) resolve host|` +
-	`name or service not known|dial (tcp|udp)|ENOTFOUND|EAI_AGAIN|ENETUNREACH|UnknownHostException|` +
-	`offline mode|--offline was specified|network (connectivity is|was) disabled`)
+// toldOffline is what a tool says that has been told not to try the network.
+var toldOffline = regexp.MustCompile(`(?i)offline mode|--offline was specified|network (connectivity is|was) disabled`)
 
 // gradleIsBarred is what Gradle or its wrapper says when it cannot write to its home or open a UDP socket.
 var gradleIsBarred = regexp.MustCompile(`Gradle could not start your build|gradle-\S+\.zip\.lck`)
@@ -103,7 +102,7 @@ func (t trial) remarks(r evidence.SuiteRun) (phrases []string) {
 	if r.Outcome != evidence.Failed {
 		text = t.now.Output + describe(r.OldFailures, t.now.results)
 	}
-	if t.now.offline && needsNetwork.MatchString(text) {
+	if t.now.offline && (toldOffline.MatchString(text) || t.now.LacksNetwork(text)) {
 		phrases = append(phrases, "the network is off")
 	}
 	if t.now.Sandbox == string(sandbox.Landlock) && gradleIsBarred.MatchString(text) {

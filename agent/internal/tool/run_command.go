@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -37,6 +36,8 @@ type Commands struct {
 
 	Processes     *Processes           // the session's
 	ProposeCommit func(message string) // receives the message of a commit that a command made
+
+	pagesOutput bool // the model has the tool command_output
 }
 
 func (c *Commands) roleOf(line string) evidence.Role {
@@ -46,25 +47,77 @@ func (c *Commands) roleOf(line string) evidence.Role {
 	return ""
 }
 
+// maxTimeout is the most time that a model can ask for, unless the settings give every command more.
+const maxTimeout = time.Hour
+
+type commandArguments struct {
+	Command, Cwd        string
+	Timeout             float64
+	Background, Network bool
+}
+
 // RunCommand gives the tool that runs a shell command, once it is approved.
 func RunCommand(c *Commands) Tool {
 	return New(Spec{
 		Name: "run_command", Description: describeRunCommand(runtime.GOOS),
-		Parameters: "command", Example: `{"command": "go test ./..."}`, Effect: Acts, Bounded: true,
-	}, func(ctx context.Context, a struct{ Command string }) (string, error) {
-		if strings.TrimSpace(a.Command) == "" {
-			return "", errors.New("command is empty; give a line for the shell")
-		}
-		if err := cmp.Or(sandbox.CheckLine(a.Command), c.checkPrivate(a.Command)); err != nil {
-			return "", err
-		}
-		online, err := c.Approve(ctx, a.Command, false)
-		if err != nil {
-			return "", err
-		}
-		report, _, err := c.Run(ctx, a.Command, online)
-		return report, err
-	})
+		More: fmt.Sprintf("timeout is in seconds (default %g, at most %g). background keeps a server or watcher running "+
+			"until you answer: it sees your edits, and later commands reach it on localhost. network asks the user for the internet.",
+			c.Timeout.Seconds(), max(maxTimeout, c.Timeout).Seconds()),
+		Parameters: "command +cwd? +timeout?:number +background?:boolean +network?:boolean",
+		Example:    `{"command": "go test ./..."}`, Effect: Acts, Bounded: true,
+	}, c.call)
+}
+
+// call checks a model's command, has it approved, and runs it.
+func (c *Commands) call(ctx context.Context, a commandArguments) (report string, err error) {
+	line, timeout, err := c.check(a)
+	if err != nil {
+		return "", err
+	}
+	shown, needsNetwork := line, a.Network && !c.Network && sandbox.Choose().Kind.Confines()
+	if a.Background {
+		shown += " # in the background" // So neither a rule nor an answer for the exact line covers it.
+	}
+	online, err := c.Approve(ctx, shown, needsNetwork)
+	if err != nil {
+		return "", err
+	}
+	online = online && !c.Offline
+	if a.Background {
+		report, err = c.start(ctx, line, online)
+	} else {
+		report, _, err = c.run(ctx, line, online, timeout)
+	}
+	if needsNetwork && !online && err == nil {
+		report = strings.Replace(report, "\n"+askForNetwork, "", 1) + "\nThe user did not grant the network, so it ran without."
+	}
+	return report, err
+}
+
+// check refuses what could not run, and gives the line to run from the root.
+func (c *Commands) check(a commandArguments) (line string, timeout time.Duration, err error) {
+	switch {
+	case strings.TrimSpace(a.Command) == "":
+		err = errors.New("command is empty; give a line for the shell")
+	case a.Network && c.Offline:
+		err = errors.New("the user's setting offline rules out the network, so nothing was run; go on without it")
+	case a.Background:
+		err = c.checkBackground()
+	default:
+		timeout, err = c.seconds("timeout", a.Timeout)
+	}
+	if err == nil {
+		line, err = c.inFolder(a.Cwd, a.Command)
+	}
+	return line, timeout, cmp.Or(err, sandbox.CheckLine(line), c.checkPrivate(line))
+}
+
+// seconds converts an argument that gives a time.
+func (c *Commands) seconds(argument string, value float64) (time.Duration, error) {
+	if most := max(maxTimeout, c.Timeout).Seconds(); value < 0 || value > most {
+		return 0, fmt.Errorf("%s is in seconds, and at most %g; give a number in that range", argument, most)
+	}
+	return time.Duration(value * float64(time.Second)), nil
 }
 
 // describeRunCommand names the shell only where it is not the one that models assume.
@@ -87,7 +140,15 @@ func (c *Commands) On(version workspace.RawOverlay) mirror.Command {
 
 // Run runs a command line without asking, stages what it changes, and gives a report for the model.
 func (c *Commands) Run(ctx context.Context, line string, online bool) (report string, exit int, err error) {
-	role := c.roleOf(line)
+	return c.run(ctx, line, online, 0)
+}
+
+// run takes a timeout, or zero for that of the settings.
+func (c *Commands) run(ctx context.Context, line string, online bool, timeout time.Duration) (report string, exit int, err error) {
+	role, background := c.roleOf(line), c.Processes.inUse()
+	if background != nil {
+		role = "" // A process, or a file that one has made, could be why it passes or fails.
+	}
 	if role != "" {
 		c.Survey.Expire()
 	}
@@ -95,12 +156,16 @@ func (c *Commands) Run(ctx context.Context, line string, online bool) (report st
 	raw := c.Files.Stage.Raw(overlay)
 	command := c.On(raw)
 	command.Line, command.Network = line, command.Network || online && !c.Offline
+	command.Timeout, command.Background = cmp.Or(timeout, c.Timeout), background
 	result, err := mirror.Run(ctx, command)
 	if err != nil {
 		if role != "" && ctx.Err() == nil { // A check that cannot run has not passed.
 			c.Ran(evidence.Check{Command: line, Role: role, Exit: -1, Sandbox: result.Sandbox, State: workspace.NewState(started, overlay, onDisk)})
 		}
 		return "", 0, err
+	}
+	if result.TimedOut && command.Timeout < c.Timeout {
+		role = "" // The check has not had its time.
 	}
 	seconds := evidence.Seconds(time.Since(started))
 	if result.Exit == 0 {
@@ -114,18 +179,49 @@ func (c *Commands) Run(ctx context.Context, line string, online bool) (report st
 		Lost: result.Lost, Withheld: Withheld(result), State: workspace.NewState(started, overlay, onDisk),
 	})
 	notes = append(notes, c.caveats(line, result, raw.Inexact, offline)...)
-	report = strings.Join(append([]string{strings.TrimRight(result.Output, "\n")}, notes...), "\n")
+	notes = slices.Concat(notes, c.outputNotes(result), c.ProcessNews())
 	switch {
 	case result.TimedOut:
-		return "", result.Exit, fmt.Errorf("the command was stopped after %v; run something shorter. Its output:\n%s", command.Timeout, report)
+		return "", result.Exit, errors.New(joinReport(fmt.Sprintf("the command was stopped after %v; %s. Its output:", command.Timeout, c.timeoutAdvice(role)), result.Output, notes))
 	case c.ReadOnly && len(result.Changes) > 0:
-		return "", result.Exit, fmt.Errorf("this mode changes no files, so the command's changes were dropped. Its output:\n%s", report)
+		return "", result.Exit, errors.New(joinReport("this mode changes no files, so the command's changes were dropped. Its output:", result.Output, notes))
 	}
-	network := "on"
-	if offline {
-		network = "off"
+	return joinReport(fmt.Sprintf("[exit status %d]", result.Exit), result.Output, notes), result.Exit, nil
+}
+
+func (c *Commands) timeoutAdvice(role evidence.Role) string {
+	switch {
+	case role != "":
+		return "the check must end within command_timeout"
+	case c.pagesOutput:
+		return "give it a longer timeout, or background if it never ends"
 	}
-	return fmt.Sprintf("[exit status %d, network %s]\n%s", result.Exit, network, report), result.Exit, nil
+	return "run something shorter, or add the argument timeout, in seconds"
+}
+
+// joinReport puts a command's output between a heading and notes, with no empty line.
+func joinReport(heading, output string, notes []string) string {
+	lines := append([]string{heading, strings.TrimRight(output, "\n")}, notes...)
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
+}
+
+// outputNotes keeps an output that was cut, and tells of that and of the processes that the command left.
+func (c *Commands) outputNotes(result mirror.Result) (notes []string) {
+	if result.Whole != nil {
+		j := &job{output: result.Whole}
+		if c.pagesOutput {
+			c.Processes.add(j)
+		}
+		notes = append(notes, c.restNote(j))
+	}
+	if result.LeftProcesses {
+		note := "The processes that it left running were ended."
+		if c.ownsProcesses() {
+			note += ` To keep a server up, run it with "background": true.`
+		}
+		notes = append(notes, note)
+	}
+	return notes
 }
 
 // Withheld names some of the private files that a failed command had to do without.
@@ -153,22 +249,17 @@ func (c *Commands) caveats(line string, result mirror.Result, inexact []string, 
 			c.Events.Notice(`The check ran without these private files: %s. If it needs one, add "!NAME" to the setting exclude.`, names)
 		}
 	}
-	if result.Exit != 0 && offline && looksOffline(result.Output) {
-		notes = append(notes, "The network was off; only the user can grant it.")
-		c.Events.Notice("The network was off for that command; answer \"online\" or set network = true to grant it.")
+	switch {
+	case !offline || !result.LacksNetwork(result.Output): // Its status does not count, since a pipe to tail hides that.
+	case c.Offline:
+		notes = append(notes, "The network is off, and the user's setting offline rules it out.")
+	default:
+		notes = append(notes, askForNetwork)
+		if result.Exit != 0 {
+			c.Events.Notice("The network was off for that command; answer \"online\" or set network = true to grant it.")
+		}
 	}
 	return notes
 }
 
-var (
-	networkFailure = regexp.MustCompile(`(?im)^.*(network is unreachable|(could not|couldn't|unable to|failed to) (resolve (host|address)|connect)|` +
-		`name resolution|no such host|unknown ?host|ENOTFOUND|EAI_AGAIN|ENETUNREACH|dial (tcp|udp)|NewConnectionError).*$`)
-	loopback = regexp.MustCompile(`(?i)localhost|127\.0\.0\.1|\[::1\]`)
-)
-
-// looksOffline reports whether output tells of a failure to reach another machine.
-func looksOffline(output string) bool {
-	return slices.ContainsFunc(networkFailure.FindAllString(output, -1), func(line string) bool {
-		return !loopback.MatchString(line) || strings.Contains(line, "lookup ") // Go names the resolver, which may be local.
-	})
-}
+const askForNetwork = `The network was off. If the command needs it, run it again with "network": true, which asks the user.`

@@ -56,6 +56,9 @@ func (b *Box) Build(ctx context.Context, spec Spec) (tools []tool.Tool, guidance
 		skills := guide.FindSkills(files, spec.Warn)
 		guidance = skills.Listing(files.Budget.Result) + b.recall(spec) + guide.Instructions(files, spec.Active, spec.Warn)
 		tools = slices.Concat(tool.FileTools(files), b.rename(spec), []tool.Tool{tool.RunCommand(spec.Commands)}, b.optional(spec))
+		for i, t := range tools {
+			tools[i] = spec.Commands.ShowEdits(t)
+		}
 		if spec.offersAll() {
 			describeFully(tools)
 		}
@@ -105,6 +108,9 @@ func describeFully(tools []tool.Tool) {
 func (b *Box) optional(spec Spec) (tools []tool.Tool) {
 	settings, lead, commands := spec.Settings, spec.Lead, spec.Commands
 	all := spec.offersAll()
+	if all {
+		tools = append(tools, tool.CommandOutput(commands))
+	}
 	if lead != nil && (all || settings.Tools == "auto" && lead.Planning) {
 		tools = append(tools, tool.Plan(lead.SetPlan), tool.AskUser(lead.Ask))
 	}

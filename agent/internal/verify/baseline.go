@@ -50,6 +50,7 @@ func (c Config) baseline(ctx context.Context, r *round, name string, run func(co
 		return old.Run, nil
 	}
 
+	c.clearBackground()
 	c.Commands.Events.Notice("Running it without the proposal, to see what fails anyway.")
 	result, err := run(ctx, command)
 	if err != nil {

@@ -41,6 +41,7 @@ func (c *checker) run(ctx context.Context) (faults string, err error) {
 	if policy.PipeHidesStatus(line) {
 		c.Warn("A pipe hides the check's exit status, so its success proves nothing. Start it with `set -o pipefail;`.")
 	}
+	c.clearBackground()
 	events.Notice("Checking with %s", line)
 	report, exit, err := c.Commands.Run(ctx, line, false)
 	c.checked, c.failure = c.Commands.Files.Stage.TextHash(), ""

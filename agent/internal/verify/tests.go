@@ -55,6 +55,7 @@ func (v *Verifier) test(ctx context.Context) (faults string, err error) {
 // judge runs one suite. What it writes stays out of the proposal.
 func (v *Verifier) judge(ctx context.Context, s suite.Suite) (evidence.SuiteRun, error) {
 	r, events, runs := v.round, v.Commands.Events, 0
+	v.clearBackground()
 	with := func(ctx context.Context) (suite.Run, error) {
 		command := v.Commands.On(r.comparison.After.Raw)
 		if runs++; runs == 1 {

@@ -4,6 +4,7 @@ package verify
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/agentls/agentls/agent/internal/evidence"
@@ -57,6 +58,15 @@ func New(c Config) *Verifier {
 	return v
 }
 
+// clearBackground comes before each run that counts. A process could hold a port that the tests need, or be why they pass,
+// and a run without the proposal would change the text under it.
+func (c Config) clearBackground() {
+	stopped := c.Commands.Processes.Clear()
+	if stopped {
+		c.Commands.Events.Notice("Stopped the background processes, so that the tests run on their own.")
+	}
+}
+
 func (v *Verifier) stage() *workspace.Stage { return v.Commands.Files.Stage }
 
 // FollowUp verifies what has changed since the last time, and words the first faults that the model may still mend.
@@ -71,7 +81,7 @@ func (v *Verifier) FollowUp(ctx context.Context) (string, error) {
 		if faults != "" && v.mends < v.Mends && !v.rejectedMeanwhile() {
 			v.mends++
 			v.Commands.Events.Notice("Asking the model to mend what was found (%d of %d).", v.mends, v.Mends)
-			return faults, nil
+			return strings.Join(append([]string{faults}, v.Commands.ProcessNews()...), "\n"), nil
 		}
 	}
 	return "", nil
