@@ -125,16 +125,16 @@ func (p Part) End() int { return len(p.text) }
 // Text gives all of the part.
 func (p Part) Text() string { return p.masked(p.start, len(p.text)) }
 
-// masked gives the text between two places, from the start of a line unless that is far away.
+// masked gives the text between two places. It is masked together with what comes before, which is then taken off.
 func (p Part) masked(from, to int) string {
 	margin := max(0, from-maskMargin)
 	text := p.text[margin:to]
 	if to == len(p.text) {
 		text += p.unfinished
 	}
-	text = p.masker.Mask(text)
-	for range strings.Count(p.text[margin:from], "\n") { // Masking keeps the lines.
-		_, text, _ = strings.Cut(text, "\n")
+	text, before := p.masker.Mask(text), p.masker.Mask(p.text[margin:from])
+	for text != "" && before != "" && text[0] == before[0] {
+		text, before = text[1:], before[1:]
 	}
 	return text
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/agentls/agentls/agent/internal/sandbox"
@@ -222,9 +223,31 @@ func (m *mirror) clearPath(name string) error {
 	return m.remove(name)
 }
 
-// write replaces a path of the tree with a file that holds raw.
+// write makes a path of the tree a file that holds raw.
 func (m *mirror) write(name string, raw []byte, mode fs.FileMode, when time.Time) (stamp, error) {
+	if m.shared {
+		done := m.overwrite(name, raw, mode, when)
+		if done {
+			return m.stat(name)
+		}
+	}
 	return m.create(name, mode, when, func(file *os.File) error { return writeSparse(file, 0, raw) })
+}
+
+// overwrite writes into a file that is as the manifest says, and reports whether it could.
+// Some watchers, such as node --watch, lose track of a file that is replaced.
+func (m *mirror) overwrite(name string, raw []byte, mode fs.FileMode, when time.Time) bool {
+	file, err := m.files.OpenFile(name, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || stampOf(info) != m.entries[name].Copy || info.Mode() != mode {
+		return false
+	}
+	_, err = file.Write(raw)
+	return errors.Join(err, file.Truncate(int64(len(raw))), file.Close(), m.files.Chtimes(name, time.Time{}, when)) == nil
 }
 
 // create replaces a path of the tree with a new file, which fill writes.

@@ -88,7 +88,9 @@ func (b *loopbackBroker) respond(n notification) {
 // perform makes a call for the command. It returns the call's own result, or errPassOn.
 func (b *loopbackBroker) perform(n notification) error {
 	if n.call == unix.SYS_SOCKET {
-		b.refused.Store(true)
+		if n.address&socketTypeMask == unix.SOCK_DGRAM { // It is socket's second argument. Resolvers use UDP.
+			b.refused.Store(true)
+		}
 		return unix.EPERM
 	}
 	socket, err := n.socket()

@@ -19,9 +19,13 @@ import (
 )
 
 // As agentls, the test binary starts a line, forgets the process, and runs until its input ends.
+// A second argument puts the process in a group.
 func TestMain(m *testing.M) {
 	sandboxtest.Main(m, func(args []string) error {
 		spec := sandbox.Spec{Kind: sandbox.Choose().Kind, Line: args[0], Dir: "/", Env: sandbox.Environment(nil)}
+		if len(args) > 1 {
+			spec.Group, spec.Linger = &sandbox.Group{}, true
+		}
 		if _, err := sandbox.Start(context.Background(), spec); err != nil {
 			return err
 		}

@@ -53,7 +53,7 @@ func (c *Commands) start(ctx context.Context, line string, online bool) (string,
 		<-process.Done()
 		c.Events.Status()
 	}()
-	err = j.await(ctx, 0, wait{most: 10 * time.Second, quiet: 2 * time.Second, listens: true})
+	err = j.await(ctx, 0, wait{most: 10 * time.Second, quiet: 2 * time.Second})
 	if err != nil {
 		return "", err
 	}
@@ -64,12 +64,12 @@ func (c *Commands) start(ctx context.Context, line string, online bool) (string,
 	return report, err
 }
 
-// A wait says how long to wait for a process. It always ends when the process does.
+// A wait says how long to wait for a process. It always ends when the process does and, without until,
+// the first time that the process listens. A suite may open port after port.
 type wait struct {
-	most    time.Duration
-	quiet   time.Duration  // if set, it ends once the process has printed and then been silent for so long
-	listens bool           // it ends once the process has opened a port
-	until   *regexp.Regexp // it ends once the output matches
+	most  time.Duration
+	quiet time.Duration  // if set, it ends once the process has printed and then been silent for so long
+	until *regexp.Regexp // it ends once the output matches
 }
 
 // await waits, and counts only the output from a place on.
@@ -80,7 +80,10 @@ func (j *job) await(ctx context.Context, place int, w wait) error {
 	)
 	deadline, size, printed := time.Now().Add(w.most), -1, time.Time{}
 	for time.Now().Before(deadline) {
-		found := w.listens && len(j.process.Ports()) > 0
+		found := w.until == nil && !j.listened.Load() && len(j.process.Ports()) > 0
+		if found {
+			j.listened.Store(true)
+		}
 		if now := j.output.Size(); now != size {
 			part := j.output.Since(place)
 			text := part.Text()
@@ -122,22 +125,23 @@ func (c *Commands) readNew(ctx context.Context, j *job) (string, error) {
 	if text != "" {
 		c.Events.Output(text)
 	}
-	state, notes := j.runningState(), []string(nil)
-	if ended {
-		state, notes = c.conclude(j, text)
-	}
+	heading, notes := c.describeProcess(j, ended, text)
 	if cut {
 		notes = append(notes, c.restNote(j))
 	}
-	return joinReport(fmt.Sprintf("[process %s: %s]", j.id, state), text, append(notes, c.ProcessNews()...)), nil
+	return joinReport(heading, text, append(notes, c.ProcessNews()...)), nil
 }
 
-func (j *job) runningState() string {
+// describeProcess gives the line that says how a process stands.
+func (c *Commands) describeProcess(j *job, ended bool, output string) (heading string, notes []string) {
 	state := fmt.Sprint("running for ", time.Since(j.process.Started).Round(time.Second))
-	if ports := j.process.Ports(); len(ports) > 0 {
+	if ended {
+		state, notes = c.conclude(j, output)
+	} else if ports := j.process.Ports(); len(ports) > 0 {
+		j.listened.Store(true)
 		state += ", listening on port " + strings.Trim(fmt.Sprint(ports), "[]")
 	}
-	return state
+	return fmt.Sprintf("[process %s: %s]", j.id, state), notes
 }
 
 // conclude says how a process has ended. The first time, one that has ended by itself is recorded as a command that ran.
@@ -175,8 +179,8 @@ func (c *Commands) ProcessNews() (notes []string) {
 		told := j.told
 		c.Processes.mu.Unlock()
 		if !told && !j.runs() {
-			state, more := c.conclude(j, "")
-			notes = slices.Concat(notes, []string{fmt.Sprintf("[process %s: %s]", j.id, state)}, more)
+			heading, more := c.describeProcess(j, true, "")
+			notes = slices.Concat(notes, []string{heading}, more)
 		}
 	}
 	background := c.Processes.inUse()

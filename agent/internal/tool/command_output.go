@@ -3,7 +3,6 @@ package tool
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -45,7 +44,7 @@ func CommandOutput(c *Commands) Tool {
 		if j.process == nil {
 			return c.readLines(j, a, pattern)
 		}
-		w := wait{most: most, until: until, listens: until == nil && len(j.process.Ports()) == 0}
+		w := wait{most: most, until: until}
 		switch {
 		case most > 0:
 		case until != nil:
@@ -109,11 +108,8 @@ func (c *Commands) readProcessLines(ctx context.Context, j *job, a outputArgumen
 	if err != nil {
 		return "", err
 	}
-	state, notes := j.runningState(), []string(nil)
-	if ended {
-		state, notes = c.conclude(j, text)
-	}
-	return joinReport(fmt.Sprintf("[process %s: %s]", j.id, state), text, notes), nil
+	heading, notes := c.describeProcess(j, ended, text)
+	return joinReport(heading, text, notes), nil
 }
 
 // readLines gives a page of the lines that the arguments select.
@@ -130,7 +126,7 @@ func (c *Commands) readLines(j *job, a outputArguments, pattern *regexp.Regexp) 
 		text = matchingLines(text, first, pattern, max(a.Context, 0))
 	}
 	if pattern != nil && text == "" {
-		return "", errors.New("no line matches; try a shorter pattern, or (?i) to ignore case")
+		return "No line matches. Try a shorter pattern, or (?i) to ignore case.", nil
 	}
 	budget := *c.Files.Budget
 	budget.Result = min(budget.Result, max(leastPage, budget.Result/2))

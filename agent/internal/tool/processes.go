@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/mirror"
@@ -37,13 +38,14 @@ type job struct {
 
 	// The rest is for one in the background.
 	process   *mirror.Process
-	announced chan struct{} // closed once the front end has been told of its end
+	record    evidence.Check // without its outcome
+	announced chan struct{}  // closed once the front end has been told of its end
+	listened  atomic.Bool    // it has been seen with a port open
 
 	// These are guarded by Processes.mu.
-	record    evidence.Check // with its time and exit status once it has ended
-	read      int            // the place up to which the model has had the output
-	stoppedAs string         // what the model is told if it was stopped
-	told      bool           // the model knows that it has ended
+	read      int    // the place up to which the model has had the output
+	stoppedAs string // what the model is told if it was stopped
+	told      bool   // the model knows that it has ended
 }
 
 func (j *job) runs() bool { return j.process != nil && !j.process.Ended() }

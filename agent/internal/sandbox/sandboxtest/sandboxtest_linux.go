@@ -17,6 +17,7 @@ import (
 
 // Main is a TestMain that lets the test binary stand in for other programs. With the arguments
 // "dial NETWORK ADDRESS" it connects there, and with "serve-and-dial NETWORK ADDRESS" it listens there first.
+// With "serve NETWORK ADDRESS" it listens, prints the address, and runs until it is killed.
 // With "agentls ARGUMENTS" it calls agentls. Commands find the binary as $TESTS.
 func Main(m *testing.M, agentls func(args []string) error) {
 	binary, err := os.Executable()
@@ -35,6 +36,8 @@ func Main(m *testing.M, agentls func(args []string) error) {
 		err = dial(os.Args[2], os.Args[3])
 	case "serve-and-dial":
 		err = serveAndDial(os.Args[2], os.Args[3])
+	case "serve":
+		err = serve(os.Args[2], os.Args[3])
 	case "agentls":
 		err = agentls(os.Args[2:])
 	default:
@@ -53,6 +56,21 @@ func dial(network, address string) error {
 		return err
 	}
 	return conn.Close()
+}
+
+func serve(network, address string) error {
+	listener, err := net.Listen(network, address)
+	if err != nil {
+		return err
+	}
+	fmt.Println(listener.Addr())
+	for {
+		conn, err := listener.Accept()
+		if err != nil {
+			return err
+		}
+		conn.Close()
+	}
 }
 
 func serveAndDial(network, address string) error {
