@@ -125,10 +125,12 @@ func TestTheFixedPromptIsSmallAndHistoryOnlyGrows(t *testing.T) {
 }
 
 func TestALongTaskKeepsWhatMattersInASmallWindow(t *testing.T) {
-	m, steps, summaries := e2e.NewModel(""), 0, 0
+	m, steps, summaries, window := e2e.NewModel(""), 0, 0, 0
 	m.Reply = func(r e2e.Request) string {
-		if len(fmt.Sprint(r.Messages))+len(fmt.Sprintf("%s", r.Tools)) > 4096*4 {
-			return `fail 400 {"error": {"message": "maximum context length is 4096 tokens", "code": "context_length_exceeded"}}`
+		tools := len(fmt.Sprintf("%s", r.Tools))
+		window = max(window, 2800+tools/3) // The room for messages stays the same, whatever tools there are.
+		if len(fmt.Sprint(r.Messages))+tools > window*4 {
+			return fmt.Sprintf(`fail 400 {"error": {"message": "maximum context length is %d tokens", "code": "context_length_exceeded"}}`, window)
 		}
 		if len(r.Tools) == 0 {
 			summaries++

@@ -165,6 +165,15 @@ func TestLandlockBarsOtherHosts(t *testing.T) {
 		must(t, errors.Join(err, request.SetInet4Addr(net.ParseIP(other).To4()), unix.IoctlIfreq(socket, unix.SIOCSIFADDR, request)))
 		spec, line := newSpec(t, ""), sandboxtest.Listen(t, "tcp", other+":0")
 		wantSuccess(t, spec, line+" | grep -E 'not permitted|denied'")
+		for _, spec.Kind = range []sandbox.Kind{sandbox.Namespaces, sandbox.Landlock} {
+			for _, attempt := range []string{line, strings.Replace(line, " tcp ", " udp ", 1)} {
+				spec.Observed = &sandbox.Observations{}
+				_, exit := run(t, spec, attempt)
+				if exit == 0 || spec.Observed.StayedLocal {
+					t.Errorf("%s under %s: exit %d, %+v", attempt, spec.Kind, exit, *spec.Observed)
+				}
+			}
+		}
 		spec.Network = true
 		wantSuccess(t, spec, line)
 	})
