@@ -19,9 +19,13 @@ import (
 )
 
 // As agentls, the test binary starts a line, forgets the process, and runs until its input ends.
+// A second argument puts the process in a group.
 func TestMain(m *testing.M) {
 	sandboxtest.Main(m, func(args []string) error {
 		spec := sandbox.Spec{Kind: sandbox.Choose().Kind, Line: args[0], Dir: "/", Env: sandbox.Environment(nil)}
+		if len(args) > 1 {
+			spec.Group, spec.Linger = &sandbox.Group{}, true
+		}
 		if _, err := sandbox.Start(context.Background(), spec); err != nil {
 			return err
 		}
@@ -161,6 +165,15 @@ func TestLandlockBarsOtherHosts(t *testing.T) {
 		must(t, errors.Join(err, request.SetInet4Addr(net.ParseIP(other).To4()), unix.IoctlIfreq(socket, unix.SIOCSIFADDR, request)))
 		spec, line := newSpec(t, ""), sandboxtest.Listen(t, "tcp", other+":0")
 		wantSuccess(t, spec, line+" | grep -E 'not permitted|denied'")
+		for _, spec.Kind = range []sandbox.Kind{sandbox.Namespaces, sandbox.Landlock} {
+			for _, attempt := range []string{line, strings.Replace(line, " tcp ", " udp ", 1)} {
+				spec.Observed = &sandbox.Observations{}
+				_, exit := run(t, spec, attempt)
+				if exit == 0 || spec.Observed.StayedLocal {
+					t.Errorf("%s under %s: exit %d, %+v", attempt, spec.Kind, exit, *spec.Observed)
+				}
+			}
+		}
 		spec.Network = true
 		wantSuccess(t, spec, line)
 	})
