@@ -3,10 +3,12 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -155,6 +157,9 @@ func (v *view) write(name, text string) error {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	kind, edits := Edit, editsBetween(file.text, text)
+	if strings.EqualFold(path.Ext(name), ".ipynb") {
+		edits = keepValid(file.text, text, edits)
+	}
 	var mode fs.FileMode
 	var bom []byte
 	if !file.exists {
@@ -192,8 +197,32 @@ func editsBetween(before, after string) []diff.Edit {
 	if len(edits) <= maxHunks {
 		return edits
 	}
-	start, end, lines := edits[0].Start, edits[len(edits)-1].End, diff.Lines(after)
-	return []diff.Edit{{Start: start, End: end, New: lines[start : end+len(lines)-diff.LineCount(before)]}}
+	return []diff.Edit{join(diff.Lines(before), edits)}
+}
+
+// join gives the one edit of some lines that does what several do.
+func join(lines []string, edits []diff.Edit) diff.Edit {
+	joined := diff.Edit{Start: edits[0].Start, End: edits[0].Start}
+	for _, edit := range edits {
+		joined.New, joined.End = append(append(joined.New, lines[joined.End:edit.Start]...), edit.New...), edit.End
+	}
+	return joined
+}
+
+// keepValid joins those edits of a notebook that would leave no valid JSON if the user accepted them apart.
+func keepValid(before, after string, edits []diff.Edit) (apart []diff.Edit) {
+	const mostTries = 20 // Each reads the whole text.
+	if len(edits) < 2 || !json.Valid([]byte(before)) || !json.Valid([]byte(after)) {
+		return edits
+	}
+	lines, start := diff.Lines(before), 0
+	for i := range edits {
+		isLast := i == len(edits)-1
+		if isLast || i < mostTries && json.Valid([]byte(diff.Apply(before, edits[start:i+1]))) {
+			apart, start = append(apart, join(lines, edits[start:i+1])), i+1
+		}
+	}
+	return apart
 }
 
 // reach gives the lines that an edit is about once the user's changes are made, even if those conflict with it.

@@ -19,7 +19,7 @@ const (
 	maxLeadFiles   = 3
 	maxLeads       = 8
 	wholeFileBytes = 7000 // The likeliest file is shown whole up to this size.
-	maxLeadLines   = 150
+	maxLeadLines   = 150  // The likeliest lead may have twice as many.
 	maxImportLines = 40
 	maxTestLines   = 40
 	maxGap         = 8 // Lines between two parts of a file are shown, if they are no more.
@@ -138,7 +138,7 @@ func (g *gatherer) show(e *excerpt) {
 // showEnoughToEdit adds the best leads by file, and then a test of the first. hits are those of the prompt's search.
 func (g *gatherer) showEnoughToEdit(leads, hits []index.Hit) {
 	var files []*excerpt
-	room := g.budget / 4
+	room := g.budget / 3
 	for _, lead := range leads[:min(len(leads), maxLeads)] {
 		at := slices.IndexFunc(files, func(e *excerpt) bool { return e.path == lead.Path })
 		if at < 0 && len(files) == maxLeadFiles {
@@ -149,10 +149,10 @@ func (g *gatherer) showEnoughToEdit(leads, hits []index.Hit) {
 		}
 		e := files[at]
 		isFirst := at == 0 && !slices.Contains(e.chosen, true)
-		if isFirst && len(strings.Join(e.lines, "")) <= wholeFileBytes {
+		if size := len(strings.Join(e.lines, "")); size <= smallFileBytes || isFirst && size <= wholeFileBytes {
 			e.choose(1, len(e.lines), &room)
 		}
-		fits := e.chooseAround(lead, maxLeadLines, &room)
+		fits := isFirst && e.chooseAround(lead, 2*maxLeadLines, &room) || e.chooseAround(lead, maxLeadLines, &room)
 		if fits && isFirst {
 			e.chooseImports(&room)
 		}

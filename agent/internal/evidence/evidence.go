@@ -24,9 +24,9 @@ type Check struct {
 	TimedOut bool            `json:"timed_out,omitempty"`
 	Seconds  float64         `json:"seconds,omitempty"`
 	Sandbox  string          `json:"sandbox"`
-	Lost     []string        `json:"lost,omitempty"`    // effects that the proposal cannot carry
-	Edited   bool            `json:"edited,omitempty"`  // beside those, it changed text files
-	Offered  bool            `json:"offered,omitempty"` // the user has had it run in the project, or has declined
+	Lost     []string        `json:"lost,omitempty"`   // effects that the proposal cannot carry
+	Edited   bool            `json:"edited,omitempty"` // beside those, it changed text files
+	Offer    bool            `json:"offer,omitempty"`  // the user is still to be asked whether to run it in the project
 	Withheld []string        `json:"withheld,omitempty"`
 	State    workspace.State `json:"state"`
 }

@@ -120,8 +120,8 @@ func markSkipped(ctx context.Context, repository git.Repository, names []string,
 
 var patternSpecial = regexp.MustCompile(`[*?[\\]`)
 
-// planDiffs gives git its settings for a command.
-func (m *mirror) planDiffs(spec *sandbox.Spec, given *survey) error {
+// planGit gives git its settings for a command.
+func (m *mirror) planGit(spec *sandbox.Spec, given *survey) error {
 	forDiffs, errDiffs := m.hideFromDiffs(spec, given)
 	forCommits, errCommits := m.planCommits(spec)
 	if settings := append(forDiffs, forCommits...); len(settings) > 0 {

@@ -198,7 +198,9 @@ func ensureFolder(name string) error {
 func (m *mirror) reset() error {
 	intact := map[string]bool{}
 	err := m.walk(func(name string, now stamp) (bool, error) {
-		if e := m.entries[name]; e.Copy == now && !e.Altered && e.Source != (stamp{}) && e.Source.Changed != staged {
+		e := m.entries[name]
+		altered := e.Altered || now.Mode.IsRegular() && (now.Mode^e.Source.Mode)&0o100 != 0
+		if e.Copy == now && !altered && e.Source != (stamp{}) && e.Source.Changed != staged {
 			intact[name] = true
 			return true, nil
 		}

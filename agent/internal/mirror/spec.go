@@ -21,7 +21,7 @@ func (m *mirror) sandboxSpec(c Command, confinement sandbox.Kind, given *survey)
 		return spec, err
 	}
 	m.planGitTrace(&spec)
-	if err := m.planDiffs(&spec, given); err != nil {
+	if err := m.planGit(&spec, given); err != nil {
 		return spec, err
 	}
 	var err error

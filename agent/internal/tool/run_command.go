@@ -176,7 +176,8 @@ func (c *Commands) run(ctx context.Context, line string, online bool, timeout ti
 	offline := !command.Network && sandbox.Choose().Kind.Confines()
 	c.Ran(evidence.Check{
 		Command: line, Role: role, Exit: result.Exit, TimedOut: result.TimedOut, Seconds: seconds, Sandbox: result.Sandbox,
-		Lost: result.Lost, Withheld: Withheld(result), State: workspace.NewState(started, overlay, onDisk),
+		Lost: result.Lost, Offer: c.isWorthRepeating(line, result), Edited: len(result.Lost) > 0 && len(result.Changes) > 0,
+		Withheld: Withheld(result), State: workspace.NewState(started, overlay, onDisk),
 	})
 	notes = append(notes, c.caveats(line, result, raw.Inexact, offline)...)
 	notes = slices.Concat(notes, c.outputNotes(result), c.ProcessNews())
@@ -236,7 +237,7 @@ func Withheld(result mirror.Result) []string {
 // caveats gives notes for the model on how a run differed from one in the project.
 // It also tells the user what they can do about it.
 func (c *Commands) caveats(line string, result mirror.Result, inexact []string, offline bool) (notes []string) {
-	notes = c.lostNotes(line, result.Exit, result.Lost)
+	notes = c.lostNotes(line, result)
 	if len(inexact) > 0 {
 		names := joinFirst(slices.Sorted(slices.Values(inexact)), 5)
 		notes = append(notes, "These files are not UTF-8, but the command saw their unsaved words in UTF-8: "+names+".")

@@ -21,17 +21,11 @@ func DueEffects(data history.Session, hunks []workspace.Hunk) (due []evidence.Ch
 	}
 	for i, check := range data.Checks {
 		repeats := slices.ContainsFunc(due, func(other evidence.Check) bool { return other.Command == check.Command })
-		if hasEffects(check) && !check.Offered && !repeats && !allRejected(turnsHunks(data, i, hunks)) {
+		if check.Offer && !repeats && !allRejected(turnsHunks(data, i, hunks)) {
 			due = append(due, check)
 		}
 	}
 	return due
-}
-
-// hasEffects is false for git, which in the user's repository could destroy uncommitted work.
-func hasEffects(check evidence.Check) bool {
-	ranGit := slices.ContainsFunc(check.Lost, func(effect string) bool { return strings.HasPrefix(effect, mirror.LostGit) })
-	return len(check.Lost) > 0 && check.Exit == 0 && check.Role == "" && !ranGit
 }
 
 // turnsHunks gives those of the hunks that were open during the turn in which a check ran.
@@ -120,7 +114,7 @@ func (c Config) settleEffect(line, news string) {
 	c.Store.Update(func(data *history.Session) {
 		data.Checks = slices.Clone(data.Checks)
 		for i, check := range data.Checks {
-			data.Checks[i].Offered = check.Offered || check.Command == line
+			data.Checks[i].Offer = check.Offer && check.Command != line
 		}
 		data.Messages = append(data.Messages, model.Message{Role: model.User, Text: c.Secrets.Mask(fmt.Sprintf(news, line))})
 	})
