@@ -82,16 +82,20 @@ func (e *excerpt) choose(first, last int, room *int) bool {
 	return true
 }
 
-// chooseImports adds the lines before the first declaration.
+// chooseImports adds the lines before the first declaration, but for a licence or another comment at the top.
 func (e *excerpt) chooseImports(room *int) {
 	end := len(e.lines)
 	for _, symbol := range e.symbols {
 		end = min(end, e.withComment(symbol.Line)-1)
 	}
-	e.choose(end-maxImportLines+1, end, room)
+	start := slices.IndexFunc(e.lines, func(line string) bool { return !topComment.MatchString(line) }) + 1
+	e.choose(max(start, end-maxImportLines+1), end, room)
 }
 
-var commentOrDecorator = regexp.MustCompile(`^\s*(//|/?\*|#|@)`)
+var (
+	commentOrDecorator = regexp.MustCompile(`^\s*(//|/?\*|#|@)`)
+	topComment         = regexp.MustCompile(`^\s*(//|/?\*|#\s|$)`)
+)
 
 // withComment gives the first line of the comment and the decorators above a line.
 func (e *excerpt) withComment(line int) int {
