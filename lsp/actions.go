@@ -58,6 +58,7 @@ func (c codeActions) list(_ context.Context, params codeActionParams) ([]protoco
 	case chatfile.DiffFile:
 		actions = diffActions(session, chatfile.ChoicesAt(doc.Text, params.Range.Start.Line))
 		actions = append(actions, c.recheck(session, chatfile.RecheckAction)...)
+		actions = append(actions, c.afterReview(session)...)
 	default:
 		actions = c.inSource(doc.Text, params)
 	}
@@ -93,6 +94,10 @@ func (c codeActions) inConversation(id string) (actions []protocol.CodeAction) {
 	if now.Active() {
 		offer("Stop", "agentls.cancel", argument{})
 	}
+	for _, process := range now.Processes {
+		offer(fmt.Sprintf("%s: %.60s", chatfile.StopAction, display.Line(process.Command)), "agentls.stop", argument{Process: process.ID})
+	}
+	actions = append(actions, closingActions(p, now)...)
 	if hasHunk(now, workspace.Conflict) {
 		offer("Redo the conflicting hunks", "agentls.ask", argument{Prompt: "/redo"})
 	}
@@ -120,6 +125,26 @@ func (c codeActions) recheck(id, title string) []protocol.CodeAction {
 		return nil
 	}
 	return []protocol.CodeAction{action(title, "agentls.ask", argument{Session: id, Prompt: recheckCommand})}
+}
+
+// afterReview gives the closing actions of a session, if it is known.
+func (c codeActions) afterReview(id string) []protocol.CodeAction {
+	p, session, err := c.projects.session(id)
+	if err != nil {
+		return nil
+	}
+	return closingActions(p, session.Status())
+}
+
+// closingActions are what is left to do after an accept. The effects come first, since a hook may need what they install.
+func closingActions(p *project, status agent.Status) (actions []protocol.CodeAction) {
+	if len(status.Effects) > 0 {
+		actions = append(actions, action(chatfile.EffectsAction, "agentls.ask", argument{Session: status.Session, Prompt: effectsCommand}))
+	}
+	if canCommit(p, status) {
+		actions = append(actions, action(chatfile.CommitAction, "agentls.commit", argument{Session: status.Session}))
+	}
+	return actions
 }
 
 func hasHunk(status agent.Status, state string) bool {

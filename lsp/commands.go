@@ -27,6 +27,8 @@ type argument struct {
 	Question    string          `json:"question,omitempty"`
 	Answer      string          `json:"answer,omitempty"`
 	Reason      string          `json:"reason,omitempty"`
+	Message     string          `json:"message,omitempty"`
+	Process     string          `json:"process,omitempty"`
 	Turn        string          `json:"turn,omitempty"`
 	Hunks       []string        `json:"hunks,omitempty"`
 	Path        string          `json:"path,omitempty"`
@@ -50,13 +52,14 @@ type status struct {
 type command func(context.Context, argument) (any, error)
 
 // commandTable gives every command by its name. docs/protocol.md describes them.
-func commandTable(ps *projects, prompts prompter, reviews reviewer, files *chatfile.Files) map[string]command {
+func commandTable(ps *projects, prompts prompter, reviews reviewer, commits committer, files *chatfile.Files) map[string]command {
 	return map[string]command{
 		"agentls.ask":        prompts.ask,
 		"agentls.open":       prompts.open,
 		"agentls.send":       onSession(ps, prompts.send),
 		"agentls.status":     onSession(ps, doNothing),
 		"agentls.cancel":     onSession(ps, cancelTask),
+		"agentls.stop":       onSession(ps, stopProcess),
 		"agentls.answer":     onSession(ps, answer),
 		"agentls.rewind":     onSession(ps, rewind),
 		"agentls.fork":       aboutSession(ps, prompts.fork),
@@ -64,6 +67,7 @@ func commandTable(ps *projects, prompts prompter, reviews reviewer, files *chatf
 		"agentls.reject":     onSession(ps, reviews.reject),
 		"agentls.undo":       onSession(ps, reviews.undo),
 		"agentls.revise":     onSession(ps, revise),
+		"agentls.commit":     commits.commit,
 		"agentls.review":     onSession(ps, showDiff(files)),
 		"agentls.delete":     aboutSession(ps, deleteSession(files)),
 		"agentls.transcript": aboutSession(ps, transcript),
@@ -98,7 +102,7 @@ func (c commands) execute(ctx context.Context, params executeParams) (any, error
 	if err != nil {
 		return nil, invalid(err)
 	}
-	if params.Command != "agentls.cancel" { // A cancel waits for no reply of the editor's.
+	if params.Command != "agentls.cancel" && params.Command != "agentls.stop" { // They wait for no reply of the editor's.
 		c.settings.awaitPull()
 	}
 	result, err := run(ctx, a)
@@ -164,6 +168,10 @@ func doNothing(*project, *agent.Session, argument) error { return nil }
 func cancelTask(_ *project, session *agent.Session, _ argument) error {
 	session.Cancel()
 	return nil
+}
+
+func stopProcess(_ *project, session *agent.Session, a argument) error {
+	return session.Stop(a.Process)
 }
 
 func answer(_ *project, session *agent.Session, a argument) error {

@@ -17,7 +17,7 @@ import (
 // mention is something that can follow @ in a prompt.
 type mention struct {
 	Text   string `json:"text"`
-	Kind   string `json:"kind"` // file or symbol
+	Kind   string `json:"kind"` // file, symbol or diff
 	Detail string `json:"detail,omitempty"`
 }
 
@@ -30,8 +30,12 @@ const (
 var partialName = regexp.MustCompile(`^[^/\s]+$`)
 
 // mentions gives the symbols and then the files whose names hold what is typed, in any letter case.
+// Before them comes @diff, if its start is typed.
 func (p *project) mentions(ctx context.Context, typed string) []mention {
 	found := []mention{}
+	if strings.HasPrefix("diff", strings.ToLower(typed)) && p.inWorkTree() {
+		found = append(found, mention{"diff", "diff", "the uncommitted changes"})
+	}
 	wanted := func(m mention, limit int) bool {
 		return len(found) < limit && strings.Contains(strings.ToLower(m.Text), strings.ToLower(typed)) &&
 			!slices.ContainsFunc(found, func(other mention) bool { return other.Text == m.Text })

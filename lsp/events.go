@@ -74,16 +74,17 @@ type relay struct {
 	plugin  bool
 
 	// Only run uses these.
-	bars     map[string]*progressBar // by session, while a task runs
-	hunks    hunkTracker
-	rechecks recheckTracker
+	bars    map[string]*progressBar // by session, while a task runs
+	hunks   hunkTracker
+	errands errandTracker
+	effects effectTracker
 }
 
 func newRelay(conn jsonrpc2.Conn, window window, files *chatfile.Files, reviews reviewer, plugin bool) *relay {
 	return &relay{
 		queue: eventQueue{filled: make(chan struct{}, 1)},
 		conn:  conn, window: window, files: files, reviews: reviews, plugin: plugin,
-		bars: map[string]*progressBar{}, hunks: hunkTracker{}, rechecks: recheckTracker{},
+		bars: map[string]*progressBar{}, hunks: hunkTracker{}, errands: errandTracker{}, effects: effectTracker{},
 	}
 }
 
@@ -108,13 +109,17 @@ func (r *relay) handle(ctx context.Context, e event) {
 		go r.showFork(e.project, e.ID)
 	}
 	r.updateBar(e)
-	recheck := r.rechecks.observe(e.Event)
-	end, ended := r.hunks.observe(e.Event, recheck)
+	errand := r.errands.observe(e.Event)
+	end, ended := r.hunks.observe(e.Event, errand.only)
 	switch {
-	case ended && recheck:
+	case ended && errand.only && errand.rechecks:
 		go r.recheckEnded(e.Status.Status)
 	case ended:
 		go r.taskEnded(e.project, e.Status.Status, end)
+	}
+	becameDue := r.effects.observe(e.Event)
+	if becameDue && !r.plugin { // A message, unlike a request, takes no keystrokes, and leaves time to save.
+		go r.window.Inform(chatfile.OfferEffects(e.Status.Effects))
 	}
 }
 

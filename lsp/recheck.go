@@ -1,38 +1,12 @@
 package lsp
 
 import (
-	"strings"
-
 	"github.com/agentls/agentls/agent"
-	eventkind "github.com/agentls/agentls/internal/event"
 	"github.com/agentls/agentls/internal/workspace"
 	"github.com/agentls/agentls/lsp/internal/chatfile"
 )
 
 const recheckCommand = "/recheck"
-
-// recheckTracker tells, by session, whether every prompt since it was last at rest has been /recheck.
-type recheckTracker map[string]bool
-
-// observe takes in a session's next event, and reports whether that belongs to a task which only checks again.
-func (tracker recheckTracker) observe(e agent.Event) bool {
-	only, prompted := tracker[e.Session]
-	switch {
-	case eventkind.Kind(e.Kind) == eventkind.Prompt:
-		only = (only || !prompted) && isRecheck(e.Text)
-		tracker[e.Session] = only
-	case e.Status != nil && !e.Status.Active():
-		delete(tracker, e.Session)
-	}
-	return only
-}
-
-func isRecheck(prompt string) bool {
-	for word := range strings.FieldsSeq(prompt) {
-		return strings.EqualFold(word, recheckCommand)
-	}
-	return false
-}
 
 // needsRecheck reports whether nothing is known of the pending hunks as they stand, and no task is finding out.
 func needsRecheck(status agent.Status) bool {

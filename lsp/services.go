@@ -43,7 +43,8 @@ func startServices(ctx context.Context, conn jsonrpc2.Conn, options Options, par
 	projects.openInitial(params.folders())
 
 	prompts := prompter{projects: projects, docs: docs, files: files, window: window, plugin: plugin}
-	commands := commands{byName: commandTable(projects, prompts, reviews, files), settings: settings}
+	commits := committer{projects: projects, files: files, window: window, plugin: plugin}
+	commands := commands{byName: commandTable(projects, prompts, reviews, commits, files), settings: settings}
 	configuration := configuration{
 		ctx: ctx, client: client, canPull: params.Capabilities.Workspace.Configuration,
 		settings: settings, projects: projects, window: window,

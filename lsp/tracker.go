@@ -21,8 +21,8 @@ type taskHunks struct {
 	rewound bool
 	// foundFailing is set if hunks that do not count as added came with a failed check, as they do in a fork.
 	foundFailing bool
-	// rechecked is set if the last task was a /recheck. That applies nothing, so what was held back still is.
-	rechecked bool
+	// afterErrand is set if the last task proposed nothing, as a /recheck does. What was held back still is.
+	afterErrand bool
 }
 
 // taskEnd is what a task has left.
@@ -32,8 +32,9 @@ type taskEnd struct {
 	partial bool
 }
 
-// observe takes in a session's next event, which may be of a /recheck. If it ends a task, it says what that has left.
-func (tracker hunkTracker) observe(e agent.Event, recheck bool) (end taskEnd, ended bool) {
+// observe takes in a session's next event, which may be of an errand. If it ends a task, it says what that has left.
+// An errand leaves nothing.
+func (tracker hunkTracker) observe(e agent.Event, errand bool) (end taskEnd, ended bool) {
 	task := tracker[e.Session]
 	if task != nil && eventkind.Kind(e.Kind) == eventkind.Rewind {
 		task.awaitsBaseline, task.rewound = true, true
@@ -47,7 +48,7 @@ func (tracker hunkTracker) observe(e agent.Event, recheck bool) (end taskEnd, en
 	if task == nil {
 		return end, false
 	}
-	task.awaitsBaseline = task.awaitsBaseline || recheck // A new id is then of a hunk that the user has revised.
+	task.awaitsBaseline = task.awaitsBaseline || errand // A new id is then of a hunk that the user has revised.
 	if e.Delta != nil {
 		task.note(e.Delta.Hunks, false)
 	} else {
@@ -56,12 +57,12 @@ func (tracker hunkTracker) observe(e agent.Event, recheck bool) (end taskEnd, en
 	if e.Status.Active() || !task.running {
 		return end, false
 	}
-	task.running, task.rechecked = false, recheck
+	task.running, task.afterErrand = false, errand
 	end = task.end(e.Status.Hunks)
-	if recheck && len(end.added) > 0 {
+	if errand && len(end.added) > 0 {
 		return taskEnd{}, true
 	}
-	if recheck || !e.Status.CheckFailed() {
+	if errand || !e.Status.CheckFailed() {
 		delete(tracker, e.Session)
 	}
 	return end, true
@@ -70,7 +71,7 @@ func (tracker hunkTracker) observe(e agent.Event, recheck bool) (end taskEnd, en
 // begin takes a task's first status, which is whole.
 func (tracker hunkTracker) begin(session string, first agent.Status) *taskHunks {
 	task := tracker[session]
-	if task == nil || !task.rechecked && !first.CheckFailed() {
+	if task == nil || !task.afterErrand && !first.CheckFailed() {
 		task = &taskHunks{added: map[string]bool{}, awaitsBaseline: true}
 		tracker[session] = task
 	}

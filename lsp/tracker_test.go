@@ -58,36 +58,60 @@ func TestOnlyWhatATaskAddsCountsAsAdded(t *testing.T) {
 		{"held back, and a rewind at rest", "start h1, held h2, rewind, held h0, resume h0, done h0 h3", "h3 (partial)"},
 		{"a fork of what was held back", "resume h1, done h1 h2", "h2 (partial)"},
 		{"a recheck during which the user revises a hunk", "say /Recheck, start h1, delta h2, done h2", ""},
+		{"a commit during which the user revises a hunk", "say /commit, start h1, delta h2, done h2", ""},
+		{"held back, approvals listed, then mended", "start, held h1, say /approvals, held h1, say go, resume h1, done h1 h2", "h1 h2"},
 		{"a recheck that waited behind a task", "say go, say /recheck, start, delta h1, done h1", "h1"},
 		{"a task that waited behind a recheck", "say /recheck, start h1, say go, start h1, done h1 h2", "h2"},
 		{"held back, rechecked, then added to", "start, held h1, say /recheck, resume h1, done h1, say go, start h1, done h1 h2", "h1 h2"},
 		{"failed by a recheck, then mended", "say /recheck, start h1, held h1, say go, resume h1, done h1 h2", "h2 (partial)"},
 	} {
-		tracker, rechecks := hunkTracker{}, recheckTracker{}
+		tracker, errands := hunkTracker{}, errandTracker{}
 		var end taskEnd
 		ended := false
 		for text := range strings.SplitSeq(c.events, ",") {
 			e := parseEvent(text)
-			end, ended = tracker.observe(e, rechecks.observe(e))
+			end, ended = tracker.observe(e, errands.observe(e).only)
 		}
 		added := end.added
 		if end.partial {
 			added = append(added, "(partial)")
 		}
-		if !ended || !slices.Equal(added, strings.Fields(c.want)) || len(tracker)+len(rechecks) > 0 {
+		if !ended || !slices.Equal(added, strings.Fields(c.want)) || len(tracker)+len(errands) > 0 {
 			t.Errorf("%s: got %q, want %q; ended: %v; entries left: %d", c.name, added, c.want, ended, len(tracker))
 		}
 	}
 }
 
-func TestARecheckReleasesNothingThatWasHeldBack(t *testing.T) {
-	tracker, rechecks := hunkTracker{}, recheckTracker{}
-	var end taskEnd
-	for _, text := range []string{"say go", "start", "held h1", "say /recheck", "resume h1", "done h1"} {
-		e := parseEvent(text)
-		end, _ = tracker.observe(e, rechecks.observe(e))
+func TestAnErrandReleasesNothingThatWasHeldBack(t *testing.T) {
+	for _, command := range []string{"/recheck", "/effects", "/commit", "/approvals"} {
+		tracker, errands := hunkTracker{}, errandTracker{}
+		var end taskEnd
+		for _, text := range []string{"say go", "start", "held h1", "say " + command, "resume h1", "done h1"} {
+			e := parseEvent(text)
+			end, _ = tracker.observe(e, errands.observe(e).only)
+		}
+		if len(end.added) > 0 {
+			t.Errorf("after %s, %q would be applied", command, end.added)
+		}
 	}
-	if len(end.added) > 0 {
-		t.Errorf("%q would be applied", end.added)
+}
+
+func TestAnEffectBecomesDueOnce(t *testing.T) {
+	tracker := effectTracker{}
+	for i, step := range []struct {
+		state, due string
+		isNew      bool
+	}{
+		{agent.Done, "", false}, {agent.Done, "a b", true}, {agent.Waiting, "", false}, {agent.Failed, "b", false},
+		{agent.Done, "b c", true}, {agent.Done, "", false}, {agent.Done, "b", true},
+	} {
+		status := agent.Status{State: step.state}
+		for command := range strings.FieldsSeq(step.due) {
+			status.Effects = append(status.Effects, agent.Effect{Command: command})
+		}
+		isNew := tracker.observe(agent.Event{Status: &status})
+		if isNew != step.isNew {
+			t.Errorf("step %d: got %v", i, isNew)
+		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -99,11 +98,11 @@ func (c *Conversation) Send(ask func(agent.Request) error) error {
 
 // deliver passes a message on as an answer or as a prompt. The caller holds editing.
 func (c *Conversation) deliver(message string, ask func(agent.Request) error) error {
-	if canAnswer(c.shownQuestion, message) {
-		return c.session.Reply(agent.Reply{Question: c.shownQuestion.ID, Answer: message})
+	if reply, answers := replyTo(c.shownQuestion, message); answers {
+		return c.session.Reply(reply)
 	}
 	open := c.session.Status().Question
-	if canAnswer(open, message) {
+	if _, answers := replyTo(open, message); answers {
 		c.mu.Lock()
 		c.transcript.setQuestion(open)
 		c.mu.Unlock()
@@ -116,9 +115,12 @@ func (c *Conversation) deliver(message string, ask func(agent.Request) error) er
 	return ask(request)
 }
 
-// canAnswer reports whether there is a question, and it takes the message for an answer.
-func canAnswer(q *agent.Question, message string) bool {
-	return q != nil && (q.Kind == "question" || slices.Contains(q.Options, strings.ToLower(message)))
+// Report adds a text that no event carries, with its lines as they are, under a heading. It returns at once.
+func (c *Conversation) Report(heading, text string) {
+	c.mu.Lock()
+	c.transcript.quote(heading, text)
+	c.mu.Unlock()
+	c.fileUpdates.request()
 }
 
 func (c *Conversation) handle(e agent.Event) {

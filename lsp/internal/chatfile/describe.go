@@ -45,7 +45,7 @@ func describeCheck(check agent.Check) string {
 		text += "; it ran without the private " + display.Line(strings.Join(check.Withheld, ", "))
 	}
 	if len(check.Lost) > 0 {
-		text += "; run it again after accepting, for " + display.Line(strings.Join(check.Lost, "; "))
+		text += "; not part of the proposal: " + display.Line(strings.Join(check.Lost, "; "))
 	}
 	return text
 }

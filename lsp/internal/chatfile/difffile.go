@@ -31,7 +31,7 @@ const (
 )
 
 // diffFile is the proposal with comments, which git apply passes over. It opens with the verdict, its evidence,
-// and the last commands that the evidence leaves out.
+// the last commands that the evidence leaves out, and the message of a proposed commit.
 func diffFile(status agent.Status) string {
 	var out strings.Builder
 	out.WriteString("# " + DescribeVerdict(status) + "\n")
@@ -44,6 +44,9 @@ func diffFile(status agent.Status) string {
 	}
 	for _, check := range checks[max(0, len(checks)-shownChecks):] {
 		out.WriteString("# " + describeCheck(check) + "\n")
+	}
+	if status.Commit != nil {
+		out.WriteString("# Proposed commit:\n" + prefixLines("# | ", status.Commit.Message))
 	}
 	out.WriteString("# Pick a code action to accept or reject a hunk, a file or all. Until then, no file changes.\n")
 	for _, h := range status.Hunks {

@@ -21,26 +21,33 @@ type transcript struct {
 	prompted bool
 
 	// The rest is of the last status, so that only what is new in the next is written.
-	active   bool
-	queued   bool
-	checks   int
-	plan     string
-	tally    string
-	evidence string
-	question *agent.Question
+	active    bool
+	queued    bool
+	checks    int
+	plan      string
+	tally     string
+	evidence  string
+	commit    string
+	effects   string
+	processes []agent.Process
+	question  *agent.Question
 }
 
-// newTranscript starts with a session's past events. Of its status, only an open question is written.
+// newTranscript starts with a session's past events. Of its status, only what awaits the user is written.
 func newTranscript(past []agent.Event, status agent.Status) *transcript {
 	t := &transcript{title: "# agentls " + status.Session, active: status.Active(), checks: len(status.Checks)}
 	t.redraw(past)
+	t.addProcesses(status.Processes)
+	t.addCommit(status.Commit)
+	t.addEffects(status.Effects)
 	t.setQuestion(status.Question)
 	return t
 }
 
-// redraw starts the page anew with the given events. The next status brings the plan and the hunks back.
+// redraw starts the page anew with the given events. The next status brings back what it holds.
 func (t *transcript) redraw(events []agent.Event) {
 	t.page, t.plan, t.tally, t.evidence = page{text: []byte(t.title)}, "", "", ""
+	t.commit, t.effects, t.processes = "", "", nil
 	for _, e := range events {
 		t.add(e)
 		if event.Kind(e.Kind) == event.Text { // A past reply is whole.
@@ -54,7 +61,7 @@ func (t *transcript) redraw(events []agent.Event) {
 func (t *transcript) add(e agent.Event) {
 	switch event.Kind(e.Kind) {
 	case event.Prompt:
-		t.prompted = true
+		t.prompted, t.outputLeft = true, maxShownOutput
 		t.page.freezeItems()
 		t.page.paragraph("## You\n\n" + e.Text + "\n\n## Agent")
 	case event.Text:
@@ -99,6 +106,7 @@ func (t *transcript) addStatus(status agent.Status, delta *agent.Delta) {
 	} else {
 		t.addChecks(delta.KeptChecks, delta.Checks, status.Verdict)
 	}
+	t.addProcesses(status.Processes)
 	t.setQuestion(status.Question)
 	queued := status.State == agent.Queued
 	if queued && !t.queued {
@@ -106,6 +114,8 @@ func (t *transcript) addStatus(status agent.Status, delta *agent.Delta) {
 	}
 	if !status.Active() {
 		t.addOutcome(status)
+		t.addCommit(status.Commit)
+		t.addEffects(status.Effects)
 	}
 	t.active, t.queued = status.Active(), queued
 }
@@ -129,11 +139,7 @@ func (t *transcript) isNew(q *agent.Question) bool {
 // setQuestion notes the open question, or that there is none, and writes it if it is new.
 func (t *transcript) setQuestion(q *agent.Question) {
 	if t.isNew(q) {
-		how := "Type your answer and pick Send."
-		if len(q.Options) > 0 {
-			how = "Pick a code action: " + strings.Join(q.Options, ", ") + "."
-		}
-		t.page.paragraph("**Question:** " + q.Text + "\n" + how)
+		t.page.paragraph("**Question:** " + q.Text + "\n" + howToAnswer(q))
 	}
 	t.question = q
 }
