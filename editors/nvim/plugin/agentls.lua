@@ -16,7 +16,7 @@ end, {
 
 local commands = 'ask,plan,proceed,fix,explain,tests,document,run,answer,stop,toggle,new,sessions,model,trace,'
   .. 'next,previous,review,accept,accept file,accept all,reject,reject file,reject all,comment,edit,undo,'
-  .. 'recheck,rewind,retry,fork,trust,log,restart'
+  .. 'commit,effects,processes,recheck,rewind,retry,fork,trust,log,restart'
 for name in vim.gsplit(commands, ',') do
   local keys = ('<Plug>(agentls-%s)'):format((name:gsub(' ', '-')))
   vim.keymap.set('n', keys, ('<Cmd>Agentls %s<CR>'):format(name), { desc = 'agentls: ' .. name })

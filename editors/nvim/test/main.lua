@@ -1,5 +1,6 @@
 require('review_test')
 require('chat_test')
+require('closing_test')
 require('events_test')
 require('turns_test')
 require('setup_test')

@@ -2,10 +2,13 @@
 local actions = require('agentls.actions')
 local ask = require('agentls.ask')
 local chat = require('agentls.chat')
+local commit = require('agentls.commit')
+local effects = require('agentls.effects')
 local events = require('agentls.events')
 local mentions = require('agentls.mentions')
 local message = require('agentls.message')
 local place = require('agentls.place')
+local processes = require('agentls.processes')
 local prompt = require('agentls.prompt')
 local review = require('agentls.review')
 local revise = require('agentls.revise')
@@ -19,7 +22,10 @@ local M = {}
 
 local LOG_BYTES = 1e6
 local SLASH_COMMANDS = {
+  '/approvals',
+  '/commit',
   '/compact',
+  '/effects',
   '/fork',
   '/help',
   '/mode',
@@ -29,6 +35,7 @@ local SLASH_COMMANDS = {
   '/redo',
   '/remember',
   '/retry',
+  '/review',
   '/rewind',
   '/turns',
 }
@@ -41,6 +48,8 @@ local commands = {
   rewind = turns.rewind,
   fork = turns.fork,
   retry = turns.retry,
+  effects = effects.run,
+  processes = processes.pick,
 }
 
 function commands.ask(at)
@@ -65,7 +74,11 @@ function commands.fix(at)
   actions.run('Fix', at, 'no diagnostic is here; :%Agentls fix takes those of the whole file')
 end
 
-function commands.run(at)
+function commands.run(at, call)
+  local question = sessions.current and sessions.current.status.question
+  if question and vim.list_contains(question.options or {}, 'run') then
+    return commands.answer(at, call) -- It may mean that option, but a key that runs a comment must approve nothing.
+  end
   actions.run('Run this comment', at, 'no comment here starts or ends with AI! or AI?')
 end
 
@@ -97,6 +110,10 @@ function commands.edit(_, call)
   revise.open(review.on_lines(call.line1, call.line2)[1])
 end
 
+function commands.commit()
+  commit.run()
+end
+
 function commands.toggle()
   (chat.is_open() and chat.close or chat.open)()
 end
@@ -106,14 +123,8 @@ function commands.new(at)
   prompt.open_at(at)
 end
 
----@param condition fun(session: agentls.Session): any
----@return agentls.Session? session The current one if it meets the condition, or else any that does.
-local function session_that(condition)
-  return vim.iter(vim.list_extend({ sessions.current }, vim.tbl_values(sessions.all))):find(condition)
-end
-
 function commands.stop()
-  local session = session_that(function(candidate)
+  local session = sessions.find(function(candidate)
     return sessions.is_active(candidate.status)
   end)
   if not session then
@@ -123,7 +134,7 @@ function commands.stop()
 end
 
 function commands.recheck(at)
-  local session = session_that(sessions.has_pending)
+  local session = sessions.find(sessions.has_pending)
   if not session then
     return message.warn('no hunk is pending')
   elseif sessions.is_active(session.status) then
@@ -133,7 +144,7 @@ function commands.recheck(at)
 end
 
 function commands.answer(at)
-  local session = session_that(function(candidate)
+  local session = sessions.find(function(candidate)
     return candidate.status.question
   end)
   local question = session and session.status.question
@@ -241,6 +252,8 @@ function M.run(call)
   local command = commands[typed == '' and 'ask' or typed:lower():gsub('%s+', ' ')]
   if command then
     command(at, call)
+  elseif typed:lower():find('^commit%s') then
+    commit.run(typed:match('%s+(.*)'))
   else
     ask.say({ prompt = typed, place = at, mode = typed:lower():match('^(plan)%s') })
   end

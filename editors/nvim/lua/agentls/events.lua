@@ -3,6 +3,7 @@ local Transcript = require('agentls.transcript')
 local apply = require('agentls.apply')
 local chat = require('agentls.chat')
 local message = require('agentls.message')
+local offers = require('agentls.offers')
 local proposal = require('agentls.proposal')
 local rewind = require('agentls.rewind')
 local server = require('agentls.server')
@@ -13,12 +14,15 @@ local verdict = require('agentls.verdict')
 
 local M = {}
 
----@param status agentls.Status Of a task that has just ended.
-local function mention_end(status)
+local ERRANDS = { '/approvals', '/commit', '/effects' }
+
+---@param session agentls.Session Its task has just ended.
+local function mention_end(session)
+  local status = session.status
   local hunks = #vim.tbl_filter(sessions.is_undecided, status.hunks or {})
   if status.state == 'failed' then
     message.mention(status.error or 'the task failed', true)
-  elseif hunks > 0 then
+  elseif hunks > 0 and not session.on_errand then
     local ready = ('%s ready, %s'):format(text.count(hunks, 'hunk'), verdict.brief(status) or 'untested')
     message.mention(ready .. '; :Agentls next, or review', status.verdict == 'failed' or verdict.changes_tests(status))
   elseif not chat.is_open() then
@@ -34,9 +38,15 @@ local function update(status, delta)
   local is_new_question = status.question and status.question.id ~= (old.question and old.question.id)
   session.status, session.has_status = status, true
   session.transcript:report(old, status)
-  if sessions.is_active(old) and not sessions.is_active(status) then
+  local has_ended = sessions.is_active(old) and not sessions.is_active(status)
+  if has_ended then
     session.transcript:conclude(status)
-    mention_end(status)
+  end
+  local has_new_effect = not sessions.is_active(status) and offers.write(session)
+  if has_new_effect and not (has_ended and status.state == 'failed') then
+    message.mention(':Agentls effects, for ' .. status.effects[1].command .. ', not yet run in your project', true)
+  elseif has_ended then
+    mention_end(session)
   elseif is_new_question and not chat.has_cursor() then
     message.mention('a question is waiting; :Agentls answer, or :Agentls NUMBER', true)
   end
@@ -74,11 +84,23 @@ function M.enter_fork(parent, id)
   load(id)
 end
 
+---@param session agentls.Session
+---@param prompt string
+local function take_prompt(session, prompt)
+  local is_errand = vim.list_contains(ERRANDS, prompt:lower():match('^%S*'))
+  if sessions.is_active(session.status) then
+    session.on_errand = session.on_errand and is_errand
+  else
+    session.on_errand = is_errand
+    session.status.state = 'running' -- A task that fails at once sends no status before its last.
+  end
+end
+
 ---@param event agentls.Event
 function M.receive(event)
   local session = sessions.get(event.session)
-  if event.kind == 'prompt' and not sessions.is_active(session.status) then
-    session.status.state = 'running' -- A task that fails at once sends no status before its last.
+  if event.kind == 'prompt' then
+    take_prompt(session, event.text or '')
   end
   if event.status then
     apply.save()

@@ -84,6 +84,11 @@ function M.decide(verb, hunks)
   end
 end
 
+---@return string? session The one that the user last accepted from.
+function M.accepted_from()
+  return accepted_from
+end
+
 function M.undo()
   local session = accepted_from or sessions.current and sessions.current.id
   if not session then

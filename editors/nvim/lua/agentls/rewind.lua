@@ -93,7 +93,7 @@ function M.follow(session, event)
     if not seam then
       return
     end
-    session.transcript = Transcript.new()
+    session.transcript, session.offered = Transcript.new(), nil
     fetch_past(session, seam)
     if rewind.draft and not seam.prompt and session == sessions.current then
       prompt.offer(rewind.draft)

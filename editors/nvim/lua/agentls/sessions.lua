@@ -10,6 +10,8 @@ local M = {}
 ---@field has_status? true The status is the server's, and no placeholder.
 ---@field deltas? agentls.Event[] Those that wait for a first whole status.
 ---@field answered? string The id of the last question that the user answered.
+---@field on_errand? boolean Its last task had only slash commands that neither make nor check hunks.
+---@field offered? agentls.Offered
 ---@field rewind? agentls.Rewind One that has yet to be drawn.
 ---@field family string The session that it comes from by forks, or else its own id.
 ---@field shelved? boolean Its hunks are not drawn, since another of its family has them too.
@@ -33,6 +35,12 @@ function M.get(id)
     M.all[id] = { id = id, family = id, status = status, hunks = {}, transcript = Transcript.new() }
   end
   return M.all[id]
+end
+
+---@param condition fun(session: agentls.Session): any
+---@return agentls.Session? session The current one if it meets the condition, or else any that does.
+function M.find(condition)
+  return vim.iter(vim.list_extend({ M.current }, vim.tbl_values(M.all))):find(condition)
 end
 
 ---Makes a session the one of its family whose hunks are drawn.
@@ -61,6 +69,12 @@ end
 ---@return boolean
 function M.is_undecided(hunk)
   return hunk.state == 'pending' or hunk.state == 'conflict'
+end
+
+---@param hunk agentls.Hunk
+---@return boolean
+function M.is_accepted(hunk)
+  return hunk.state == 'accepted'
 end
 
 ---The hunks of all sessions, by file and line.
@@ -110,7 +124,10 @@ end
 ---@return string
 function M.summary()
   local states, counts = {}, { pending = 0, conflict = 0, accepted = 0, rejected = 0 }
+  local processes, effects = 0, 0
   for _, session in pairs(M.all) do
+    processes = processes + #(session.status.processes or {})
+    effects = effects + (session.shelved and 0 or #(session.status.effects or {}))
     states[session.status.state] = session == M.current or M.is_active(session.status) or states[session.status.state]
     for _, hunk in ipairs(drawn_hunks(session)) do
       counts[hunk.state] = counts[hunk.state] + 1
@@ -123,6 +140,8 @@ function M.summary()
       or states.failed and 'failed'
       or nil,
   }
+  parts[#parts + 1] = processes > 0 and processes .. ' in the background' or nil
+  parts[#parts + 1] = effects > 0 and text.count(effects, 'command') .. ' to run' or nil
   parts[#parts + 1] = counts.pending > 0 and text.count(counts.pending, 'hunk') or nil
   parts[#parts + 1] = counts.conflict > 0 and text.count(counts.conflict, 'conflict') or nil
   return table.concat(vim.list_extend(parts, verdicts()), ', ')

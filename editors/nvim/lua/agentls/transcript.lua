@@ -165,7 +165,23 @@ function Transcript:check(check)
     self:note('·', 'It ran without the private ' .. text.line(table.concat(check.withheld, ', ')))
   end
   if check.lost then
-    self:note('·', 'Run it again after accepting, for ' .. table.concat(check.lost, '; '))
+    self:note('·', 'Not part of the proposal: ' .. table.concat(check.lost, '; '))
+  end
+end
+
+---Writes a note on each process of one list that the other lacks.
+---@private
+---@param these? agentls.Process[]
+---@param others? agentls.Process[]
+---@param news string A format for the command.
+function Transcript:processes(these, others, news)
+  for _, process in ipairs(these or {}) do
+    local is_in_both = vim.iter(others or {}):any(function(other)
+      return other.id == process.id
+    end)
+    if not is_in_both then
+      self:note('·', news:format(text.line(process.command)))
+    end
   end
 end
 
@@ -183,6 +199,8 @@ function Transcript:report(old, new)
       self:check(check)
     end
   end
+  self:processes(old.processes, new.processes, '%s no longer runs')
+  self:processes(new.processes, old.processes, '%s runs in the background; :Agentls processes stops it')
   if new.question and new.question.id ~= (old.question and old.question.id) then
     local options = {}
     for i, option in ipairs(new.question.options or {}) do

@@ -16,6 +16,9 @@
 ---@field evidence? agentls.Evidence[]
 ---@field problems? agentls.Problem[]
 ---@field checks? agentls.Check[]
+---@field commit? { message: string }
+---@field processes? agentls.Process[]
+---@field effects? agentls.Effect[]
 ---@field plan? agentls.Step[]
 ---@field turns? agentls.Turn[]
 ---@field usage? { input: integer, output: integer, cost?: number }
@@ -51,6 +54,14 @@
 ---@field sandbox string
 ---@field lost? string[]
 ---@field withheld? string[]
+
+---@class agentls.Process
+---@field id string
+---@field command string
+
+---@class agentls.Effect
+---@field command string
+---@field lost string[]
 
 ---@class agentls.Evidence
 ---@field kind string
