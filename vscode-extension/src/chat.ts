@@ -60,6 +60,10 @@ export class Chat implements vscode.WebviewViewProvider {
     });
   }
 
+  get visible(): boolean {
+    return this.view?.visible ?? false;
+  }
+
   /** Shows the view, and leaves the keyboard where it is. */
   async reveal(): Promise<void> {
     if (this.view) this.view.show(true);

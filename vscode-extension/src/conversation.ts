@@ -41,6 +41,8 @@ function before(past: AgentEvent[], { prompt, later }: Seam): AgentEvent[] {
   return earlier.filter(({ kind }, i) => seam < 0 || i <= seam || kind === 'prompt');
 }
 
+const errands = /^\/(?:approvals|commit|effects)(?:\s|$)/i;
+
 /** One session's events and status, kept in step with the server. */
 export class Conversation {
   /** The last status that came as an event. A reply may be ahead of the events, and lack the turn that a rewind names. */
@@ -50,6 +52,9 @@ export class Conversation {
   /** Whether a task runs, by the events. A slash command sends no status before its last. */
   private working = false;
   private rewind?: Rewind;
+
+  /** Whether the last task had only slash commands that neither make nor check a proposal. */
+  onErrand = false;
 
   constructor(private readonly host: Host, public events: AgentEvent[] = [], public status?: Status) {
     this.heard = status;
@@ -64,6 +69,7 @@ export class Conversation {
       append(this.events, event);
       this.host.added(event);
       this.followRewind(event);
+      if (event.kind === 'prompt') this.onErrand = (this.onErrand || !this.working) && errands.test(event.text ?? '');
       this.working ||= event.kind === 'prompt';
     }
   }

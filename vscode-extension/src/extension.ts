@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import { registerAsking } from './asking';
 import { Chat } from './chat';
+import { registerClosing } from './closing';
 import { registerHistory } from './history';
 import { registerModels } from './models';
+import { registerProcesses } from './processes';
 import { registerAnnotations } from './review/annotations';
 import { Proposal } from './review/proposal';
 import { Review } from './review/review';
@@ -27,6 +29,8 @@ export function activate(context: vscode.ExtensionContext): void {
     new Review(sessions, proposal, revisions, chat).register(),
     registerAnnotations(sessions, proposal),
     registerAsking(server, sessions, chat),
+    registerClosing(sessions, chat),
+    registerProcesses(sessions),
     registerHistory(server, sessions, chat),
     registerTurns(server, sessions, chat),
     registerModels(server, context.secrets),

@@ -23,6 +23,7 @@ export type ToView =
 export const viewCommands = [
   'chat.stop', 'model.pick', 'model.setUp', 'file.open', 'file.accept', 'file.reject',
   'proposal.accept', 'proposal.reject', 'proposal.undo', 'proposal.redo', 'proposal.recheck',
+  'proposal.commit', 'proposal.effects', 'process.stop',
 ] as const;
 
 export type FromView =

@@ -16,6 +16,9 @@ export interface Status {
   evidence?: Evidence[];
   problems?: Problem[];
   checks?: Check[];
+  commit?: { message: string };
+  processes?: Process[];
+  effects?: Effect[];
   plan?: Step[];
   turns?: Turn[];
   usage?: { input: number; output: number; cached?: number; cost?: number };
@@ -54,6 +57,16 @@ export interface Check {
   sandbox: string;
   lost?: string[];
   withheld?: string[];
+}
+
+export interface Process {
+  id: string;
+  command: string;
+}
+
+export interface Effect {
+  command: string;
+  lost: string[];
 }
 
 export interface Evidence {
@@ -97,7 +110,7 @@ export interface Delta {
 
 export interface Mention {
   text: string;
-  kind: 'file' | 'symbol';
+  kind: 'file' | 'symbol' | 'diff';
   detail?: string;
 }
 
@@ -112,6 +125,8 @@ export interface Argument {
   question?: string;
   answer?: string;
   reason?: string;
+  message?: string;
+  process?: string;
   turn?: string;
   hunks?: string[];
   path?: string;
@@ -119,7 +134,7 @@ export interface Argument {
 }
 
 /** The commands that act on a session and give its status. */
-export type Action = 'status' | 'cancel' | 'answer' | 'accept' | 'reject' | 'undo' | 'revise';
+export type Action = 'status' | 'cancel' | 'stop' | 'answer' | 'accept' | 'reject' | 'undo' | 'revise' | 'commit';
 
 export interface Results extends Record<Action | 'ask' | 'rewind' | 'fork', Status> {
   proposed: string;

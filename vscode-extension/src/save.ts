@@ -3,6 +3,13 @@ import { type ApplyWorkspaceEditResult, CreateFile, TextDocumentEdit, type Works
 import { setting } from './settings';
 import { complain, openDocument } from './ui';
 
+let saves = Promise.resolve();
+
+/** Waits for the saves that accepts have begun. */
+export function savesEnded(): Promise<void> {
+  return saves;
+}
+
 /**
  * Makes an edit with apply, and then saves the files that had no unsaved changes before it.
  * It refuses to edit a document whose file has left the disk, which saving would bring back.
@@ -18,7 +25,8 @@ export async function applyAndSave<Result extends object>(edit: WorkspaceEdit, a
   const result = await apply();
   if ('applied' in result && result.applied && setting('vscode.save_on_accept') !== false) {
     // The reply does not wait: a formatter may be slow, and the server must see the edit as it was made.
-    for (const uri of clean) openDocument(uri)?.save().then(undefined, complain);
+    const begun = clean.map(async (uri) => openDocument(uri)?.save().then(undefined, complain));
+    saves = Promise.all([saves, ...begun]).then(() => undefined);
   }
   return result;
 }

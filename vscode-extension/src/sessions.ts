@@ -40,6 +40,11 @@ export class Sessions {
     return this.known.get(this.id ?? '')?.events ?? [];
   }
 
+  /** Whether the current session's last task neither made nor checked a proposal. */
+  get onErrand(): boolean {
+    return this.known.get(this.id ?? '')?.onErrand ?? false;
+  }
+
   get statuses(): Status[] {
     return [...this.known.values()].flatMap(({ status }) => status ?? []);
   }
@@ -83,8 +88,13 @@ export class Sessions {
     }
   }
 
-  /** A status that came as an event while the request was out may be newer than the reply, and stands. */
-  private async request(command: Action | 'ask', argument: Argument): Promise<Status> {
+  /** Adds the error of a command to a conversation, with its lines as they are. */
+  report(session: string, text: string): void {
+    this.known.get(session)?.hear({ session, kind: 'error', text });
+  }
+
+  /** Runs a command on any session. A status that came as an event while it was out may be newer than the reply, and stands. */
+  async request(command: Action | 'ask', argument: Argument): Promise<Status> {
     const before = this.known.get(argument.session ?? '')?.status;
     const status = await this.server.run(command, argument);
     const conversation = this.conversation(status.session);

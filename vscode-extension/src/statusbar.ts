@@ -30,6 +30,7 @@ export function registerStatusBar(server: Server, sessions: Sessions, chat: Chat
     else if (waiting) set('$(question) agentls needs an answer', 'Show the question', 'chat.show', 'warning', waiting.session);
     else if (changes > 0) set(`${icon} ${count(changes, 'change')} to review`, 'Review the next change', 'hunk.next');
     else if (active) set(`${icon} agentls is working`, 'Show the task', 'chat.show', undefined, active.session);
+    else if (status?.effects?.length) set(`$(terminal) ${count(status.effects.length, 'command')} to run`, 'Show what your project still needs', 'chat.show', undefined, status.session);
     else if (status?.state === 'failed') set('$(warning) agentls failed', 'Show why', 'chat.show', undefined, status.session);
     else set('$(comment-discussion) agentls', 'Ask the agent', 'chat.ask');
   }

@@ -4,6 +4,7 @@ import type { Chat } from './chat';
 import { isActive, type Turn } from './protocol';
 import type { Server } from './server';
 import type { Sessions } from './sessions';
+import { pickLabel } from './text';
 import { commands } from './ui';
 
 interface Choice extends vscode.QuickPickItem {
@@ -12,8 +13,6 @@ interface Choice extends vscode.QuickPickItem {
   following?: Turn;
 }
 
-const labelLength = 200;
-
 export function registerTurns(server: Server, sessions: Sessions, chat: Chat): vscode.Disposable {
   /** Lets the user pick one of the current session's turns, newest first, or else the extra entry. */
   async function pick(placeHolder: string, extra?: string): Promise<Choice | undefined> {
@@ -21,7 +20,7 @@ export function registerTurns(server: Server, sessions: Sessions, chat: Chat): v
     if (!status?.turns?.length) throw new Error('there is no prompt to go back to');
     if (isActive(status)) throw new Error('a task is running; wait for it, or stop it');
     const { session, turns } = status;
-    const choices: Choice[] = turns.map((turn, i) => ({ session, turn, following: turns[i + 1], label: labelOf(turn) }));
+    const choices: Choice[] = turns.map((turn, i) => ({ session, turn, following: turns[i + 1], label: pickLabel(turn.prompt) }));
     if (extra) choices.push({ session, label: extra });
     return vscode.window.showQuickPick(choices.reverse(), { placeHolder });
   }
@@ -52,9 +51,4 @@ export function registerTurns(server: Server, sessions: Sessions, chat: Chat): v
   }
 
   return commands({ 'chat.rewind': rewind, 'chat.fork': fork, 'chat.retry': retry });
-}
-
-/** A prompt on one line. A quick pick would draw $(name) as an icon. */
-function labelOf({ prompt }: Turn): string {
-  return prompt.slice(0, labelLength).replace(/\s+/g, ' ').replace(/\$\([\w~-]+\)/g, '\\$&');
 }

@@ -17,7 +17,7 @@ export function describeCheck({ exit, stale, withheld, lost }: Check): string {
   return [
     `exited with ${exit}${stale ? ', before later edits' : ''}.`,
     withheld?.length && `It ran without the private ${withheld.join(', ')}.`,
-    lost?.length && `Run it again after accepting, for ${lost.join(', ')}.`,
+    lost?.length && `Not part of the proposal: ${lost.join(', ')}.`,
   ].filter(Boolean).join(' ');
 }
 

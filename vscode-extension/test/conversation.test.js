@@ -104,3 +104,13 @@ test('a prompt that waited behind /retry or /rewind is shown once', async () => 
   await reply([prompt('a'), words('Rewound.'), prompt('c'), words('One.')]);
   assert.deepEqual([texts(), drafts], [['a', 'Rewound.', 'c', 'One.'], []]);
 });
+
+test('a task is an errand only if each of its prompts is one', () => {
+  const { conversation, hear } = staged();
+  const tasks = [['/commit Add it'], ['/effects', 'go on'], ['go on', '/approvals'], ['/Effects', '/commit'], ['/commitment']];
+  const errands = tasks.map((prompts) => {
+    hear(...prompts.map(prompt), status({ state: 'done' }));
+    return conversation.onErrand;
+  });
+  assert.deepEqual(errands, [true, false, false, true, false]);
+});

@@ -56,7 +56,7 @@ export class Review {
   private offer(): void {
     const [before, now] = [this.last, this.sessions.status];
     this.last = now;
-    const finished = now?.state === 'done' && before?.session === now.session && isActive(before);
+    const finished = now?.state === 'done' && before?.session === now.session && isActive(before) && !this.sessions.onErrand;
     const [first] = undecided(now);
     if (finished && first && now.mode !== 'chat' && this.chat.focused) this.show(first, { preserveFocus: true }).catch(complain);
   }

@@ -1,18 +1,20 @@
 // The parts of the view that are drawn from a status.
 import type { ChangedFile } from '../hunks';
 import type { Summary } from '../messages';
-import type { Question, Step } from '../protocol';
+import { type Effect, isActive, type Process, type Question, type Step } from '../protocol';
 import { count, spelledOut } from '../text';
 import { needsRecheck } from '../verdict';
 import { button, type Child, h } from './dom';
 import { verdictRows } from './evidence';
 
-const approvals: Record<string, [label: string, meaning: string]> = {
-  allow: ['Allow', 'Allow it once'],
-  always: ['Always', 'Allow exactly this for the rest of the conversation'],
-  online: ['Online', 'Allow it once, with the network on'],
-  deny: ['Deny', 'The agent goes on without it. What you have typed below goes along as the reason.'],
-};
+const meanings = new Map([
+  ['allow', 'Allow it once'],
+  ['always', 'Allow exactly this for the rest of the conversation'],
+  ['online', 'Allow it once, with the network on'],
+  ['deny', 'The agent goes on without it. What you have typed below goes along as the reason.'],
+  ['run', 'Run it in your real project'],
+  ['skip', 'Leave it, and do not offer it again'],
+]);
 
 const setUpButton = (): HTMLElement => button('Set up a model', { class: 'primary' }, { type: 'command', command: 'model.setUp' });
 
@@ -39,9 +41,9 @@ export function outcome({ state, error = '', mode, model, usage }: Summary, proc
 
 export function questionCard({ kind, text, options = [] }: Question, choose: (answer: string) => void): HTMLElement {
   const choices = options.map((answer, i) => {
-    const [label, title] = (kind === 'approval' ? approvals[answer] : undefined) ?? [answer, ''];
+    const [label, title] = kind === 'approval' ? [answer.charAt(0).toUpperCase() + answer.slice(1), meanings.get(answer) ?? ''] : [answer, ''];
     const lasts = answer === 'allow' && !options.includes('always'); // The question says for how long it holds.
-    return button(label, { title: lasts ? '' : title, class: i === 0 ? 'primary' : '' }, ({ detail: clicks }) => {
+    return button(spelledOut(label), { title: lasts ? '' : title, class: i === 0 ? 'primary' : '' }, ({ detail: clicks }) => {
       if (clicks <= 1) choose(answer); // By the second click of a double one, the next question may be under the pointer.
     });
   });
@@ -55,16 +57,33 @@ export function planCard(plan: Step[]): HTMLElement {
   return h('details', { class: 'card plan', ...(done < plan.length && { open: '' }) }, h('summary', {}, `Plan: ${done} of ${plan.length} done`), list(plan));
 }
 
+export function processesCard(processes: Process[]): HTMLElement {
+  const row = ({ id, command }: Process): HTMLElement => h('li', { class: 'row' },
+    h('code', { class: 'grow line', title: spelledOut(command) }, spelledOut(command)),
+    button('✕', { class: 'quiet icon', title: 'Stop this process', 'aria-label': `Stop ${command}` }, { type: 'command', command: 'process.stop', ids: [id] }));
+  return h('section', { class: 'card', 'aria-label': 'Background processes' }, h('small', {}, 'Running in the background'), h('ul', {}, ...processes.map(row)));
+}
+
+export function effectsCard(effects: Effect[]): HTMLElement {
+  return h('section', { class: 'card effects', role: 'alert' },
+    h('strong', {}, 'Not yet run in your project'),
+    h('ul', {}, ...effects.map(({ command, lost }) => h('li', {}, h('code', {}, spelledOut(command)), ' ', h('small', {}, spelledOut(`for ${lost.join('; ')}`))))),
+    h('div', { class: 'buttons' }, button('Run or skip…', { title: 'Asks before it runs each' }, { type: 'command', command: 'proposal.effects' })));
+}
+
 export function proposalCard(summary: Summary): Child {
   const { files, accepted, preview } = summary;
   const undo = accepted > 0 && button('Undo', { class: 'quiet', title: 'Undo the last accept' }, { type: 'command', command: 'proposal.undo' });
-  if (files.length === 0) return undo && h('section', { class: 'card row' }, h('span', { class: 'grow' }, `${count(accepted, 'change')} accepted`), undo);
+  const commit = accepted > 0 && !isActive(summary) && button('Commit…', { class: 'quiet', title: 'Commit the accepted changes' }, { type: 'command', command: 'proposal.commit' });
+  const message = summary.commit && h('pre', { class: 'detail message', title: 'The message of the proposed commit' }, h('small', {}, 'Proposed commit\n'), spelledOut(summary.commit.message));
+  if (files.length === 0) return undo && h('section', { class: 'card' }, message, h('div', { class: 'row' }, h('span', { class: 'grow' }, `${count(accepted, 'change')} accepted`), commit, undo));
   const ids = files.flatMap((file) => file.ids);
   return h('section', { class: 'card proposal', 'aria-label': 'Proposal' },
-    h('div', { class: 'row' }, h('strong', { class: 'grow' }, `${count(ids.length, 'change')} in ${count(files.length, 'file')}`), undo),
+    h('div', { class: 'row' }, h('strong', { class: 'grow' }, `${count(ids.length, 'change')} in ${count(files.length, 'file')}`), commit, undo),
     h('ul', { class: 'files' }, ...files.map(fileRow)),
     preview.length > 0 && h('pre', { class: 'preview' }, ...preview.map((line) => h('div', { class: line.startsWith('+') ? 'added' : 'removed' }, line))),
     ...verdictRows(summary),
+    message,
     h('div', { class: 'buttons' },
       button('Accept all', { class: 'primary' }, { type: 'command', command: 'proposal.accept', ids }),
       button('Reject all', {}, { type: 'command', command: 'proposal.reject', ids }),

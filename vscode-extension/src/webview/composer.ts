@@ -1,3 +1,4 @@
+import { canAllow, howToAnswer, replyTo } from '../answers';
 import type { Summary } from '../messages';
 import { isActive, type Question } from '../protocol';
 import { button, h, send } from './dom';
@@ -36,7 +37,7 @@ export class Composer {
   showStatus(summary?: Summary): void {
     this.summary = summary;
     this.stop.hidden = !isActive(summary);
-    this.input.placeholder = { question: 'Type your answer', approval: 'Ctrl+Enter allows it. Or type why not, and press Deny', '': isActive(summary) ? 'Steer the task' : 'Ask, or say what to change' }[summary?.question?.kind ?? ''];
+    this.input.placeholder = summary?.question ? howToAnswer(summary.question) : isActive(summary) ? 'Steer the task' : 'Ask, or say what to change';
   }
 
   showModel(name: string): void {
@@ -79,7 +80,7 @@ export class Composer {
     const control = ctrlKey || metaKey;
     const question = this.summary?.question;
     if (key === 'Enter' && control && repeat) return true; // A key that is held down must not allow the next command too.
-    if (key === 'Enter' && control && question?.kind === 'approval') this.answer(question, 'allow');
+    if (key === 'Enter' && control && question && canAllow(question)) this.answer(question, 'allow');
     else if (key === 'Enter' && !shiftKey) this.submit();
     else if (key === 'Escape' && isActive(this.summary)) this.stop.click();
     else if (key === '.' && control) this.mode.selectedIndex = (this.mode.selectedIndex + 1) % this.mode.length;
@@ -99,7 +100,8 @@ export class Composer {
     const prompt = this.takeTyped();
     const question = this.summary?.question;
     if (!prompt) return;
-    if (question?.kind === 'question') this.answer(question, prompt);
+    const reply = question && replyTo(question, prompt);
+    if (reply) send({ type: 'answer', question: question.id, ...reply });
     else send({ type: 'ask', prompt, mode: this.mode.value, withPlace: this.attached });
   }
 }

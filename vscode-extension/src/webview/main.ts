@@ -2,7 +2,7 @@
 import type { Summary, ToView } from '../messages';
 import { type AgentEvent, isActive } from '../protocol';
 import { needsRecheck } from '../verdict';
-import { outcome, planCard, proposalCard, questionCard, welcome } from './cards';
+import { effectsCard, outcome, planCard, processesCard, proposalCard, questionCard, welcome } from './cards';
 import { Composer } from './composer';
 import { type Child, fill, h, send } from './dom';
 import { Transcript } from './transcript';
@@ -10,6 +10,7 @@ import { Transcript } from './transcript';
 const transcript = new Transcript();
 const composer = new Composer();
 const [intro, ending, plan, proposal, question] = [h('div'), h('div', { role: 'status' }), h('div'), h('div', { class: 'dock' }), h('div')];
+const [processes, effects] = [h('div'), h('div')];
 const content = h('div', {}, intro, transcript.element, plan, ending);
 const scroller = h('main', { tabindex: '0' }, content);
 const drawn = new Map<HTMLElement, string>();
@@ -40,7 +41,9 @@ function showStatus(summary?: Summary): void {
   composer.showStatus(summary);
   redraw(ending, summary, () => (summary ? outcome(summary, () => composer.proceed()) : []));
   redraw(plan, summary?.plan, () => [summary?.plan && planCard(summary.plan)]);
-  redraw(proposal, summary && [summary.files, summary.accepted, summary.checks, summary.verdict, summary.evidence, summary.problems, needsRecheck(summary)], () => [summary && proposalCard(summary)]);
+  redraw(proposal, summary && [summary.files, summary.accepted, summary.checks, summary.verdict, summary.evidence, summary.problems, needsRecheck(summary), summary.commit, summary.accepted > 0 && isActive(summary)], () => [summary && proposalCard(summary)]);
+  redraw(processes, summary?.processes, () => [summary?.processes && processesCard(summary.processes)]);
+  redraw(effects, summary?.effects, () => [summary?.effects && effectsCard(summary.effects)]);
   const asked = summary?.question;
   redraw(question, asked?.id, () => [asked && questionCard(asked, (answer) => composer.answer(asked, answer))]);
 }
@@ -94,6 +97,6 @@ window.addEventListener('focus', () => {
 });
 window.addEventListener('blur', () => send({ type: 'focused', focused: false }));
 // The question is above the proposal, or "Accept all" would slide under the pointer that has clicked "Allow".
-document.body.append(scroller, question, proposal, composer.element);
+document.body.append(scroller, processes, effects, question, proposal, composer.element);
 send({ type: 'ready' });
 send({ type: 'focused', focused: document.hasFocus() });

@@ -62,6 +62,9 @@ export class Transcript {
         if (this.steered) this.endReply(); // The prompt's own task has begun.
         this.element.append(h('p', { class: 'notice' }, text));
         break;
+      case 'error': // The extension's own, which no server sends.
+        this.element.append(h('pre', { class: 'card error', role: 'alert' }, spelledOut(text.replace(escapeCodes, ''))));
+        break;
       case 'progress':
         this.advance(id, text);
     }
