@@ -87,6 +87,7 @@ func (c *conversation) standing(status agent.Status) {
 			c.screen.line(red, "  "+hunkTitle(h)+" conflicts with your edits; /redo has it made anew")
 		}
 	}
+	c.screen.commit(status.Commit)
 	c.screen.verdict(status, "/recheck")
 	if status.CheckFailed() {
 		c.screen.line(red, "  The check failed. /accept writes the proposal all the same.")
@@ -125,11 +126,11 @@ func (c *conversation) accept(ctx context.Context, arguments []string) error {
 	if len(arguments) > 0 && strings.EqualFold(arguments[0], "review") {
 		return c.review(ctx, arguments[1:])
 	}
-	return c.decide(arguments, func(hunks []agent.Hunk) error { return c.session.Accept(nil, ids(hunks)...) })
+	return c.decide(ctx, arguments, func(hunks []agent.Hunk) error { return c.session.Accept(nil, ids(hunks)...) })
 }
 
-func (c *conversation) reject(_ context.Context, arguments []string) error {
-	return c.decide(arguments, func(hunks []agent.Hunk) error { return c.session.Reject(ids(hunks)...) })
+func (c *conversation) reject(ctx context.Context, arguments []string) error {
+	return c.decide(ctx, arguments, func(hunks []agent.Hunk) error { return c.session.Reject(ids(hunks)...) })
 }
 
 func (c *conversation) undo(context.Context, []string) error {
@@ -137,24 +138,39 @@ func (c *conversation) undo(context.Context, []string) error {
 	return c.session.Undo(nil)
 }
 
-func (c *conversation) decide(arguments []string, decision func([]agent.Hunk) error) error {
+// decide makes a decision on some hunks, and offers what can follow it. Effects may be due after a reject too, if it is the last.
+func (c *conversation) decide(ctx context.Context, arguments []string, decision func([]agent.Hunk) error) error {
 	before := c.session.Status()
 	hunks, err := pick(before, arguments)
 	if err != nil {
 		return err
 	}
-	defer c.report(before)
-	return decision(hunks)
+	err = decision(hunks)
+	c.report(before)
+	if err == nil {
+		err = c.offerEffects(ctx, c.session)
+	}
+	if status := c.session.Status(); movedSince(before, status)[workspace.Accepted] != nil {
+		c.suggestCommit(status)
+	}
+	return err
 }
 
-// report says what has become of the hunks since before.
-func (c *conversation) report(before agent.Status) {
-	status, moved := c.session.Status(), map[string][]agent.Hunk{}
+// movedSince gives the hunks whose state has changed, by their new state.
+func movedSince(before, status agent.Status) map[string][]agent.Hunk {
+	moved := map[string][]agent.Hunk{}
 	for _, h := range status.Hunks {
 		if !slices.ContainsFunc(before.Hunks, func(old agent.Hunk) bool { return old.ID == h.ID && old.State == h.State }) {
 			moved[h.State] = append(moved[h.State], h)
 		}
 	}
+	return moved
+}
+
+// report says what has become of the hunks since before.
+func (c *conversation) report(before agent.Status) {
+	status := c.session.Status()
+	moved := movedSince(before, status)
 	for _, news := range []struct{ state, verb string }{
 		{workspace.Accepted, "Wrote"}, {workspace.Rejected, "Rejected"}, {workspace.Pending, "Took back"},
 	} {
@@ -170,7 +186,7 @@ func (c *conversation) review(ctx context.Context, arguments []string) error {
 	if !c.input.attended() {
 		return errors.New("a review needs a terminal; name the hunks instead, as in /accept h1 h3")
 	}
-	return c.decide(arguments, func(hunks []agent.Hunk) (err error) {
+	return c.decide(ctx, arguments, func(hunks []agent.Hunk) (err error) {
 		diff, chosen, choice := c.session.Status().Diff, map[string][]string{}, ""
 		for i, h := range hunks {
 			if choice != "a" {
