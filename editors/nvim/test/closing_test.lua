@@ -6,6 +6,13 @@ local suite = require('support.suite')
 
 local test, equal = suite.test, suite.equal
 
+local HOOK = [[
+#!/bin/sh
+touch .git/begun
+until [ -e .git/go ]; do sleep 0.05; done
+grep -q ABC-1 "$1" || { printf 'No ticket.\nName one.\n'; exit 1; }
+]]
+
 local function git(nvim, ...)
   return vim.trim(vim.system({ 'git', '-C', nvim.root, ... }, { env = nvim.env }):wait().stdout)
 end
@@ -48,9 +55,6 @@ test("commits the accepted hunks, and shows a hook's refusal whole", function()
   git(nvim, 'config', 'user.email', 'ada@example.com')
   git(nvim, 'add', '.')
   git(nvim, 'commit', '-m', 'Start')
-  local hook = nvim.root .. '/.git/hooks/commit-msg'
-  Neovim.write(hook, '#!/bin/sh\ngrep -q ABC-1 "$1" || { printf "No ticket.\\nName one.\\n"; exit 1; }\n')
-  vim.fn.setfperm(hook, 'rwx------')
   nvim:start(
     'calc.lua',
     Neovim.minimal .. "vim.lsp.config('agentls', { settings = { agentls = { allow = { 'git' } } } })"
@@ -61,7 +65,14 @@ test("commits the accepted hunks, and shows a hook's refusal whole", function()
   nvim:has_status('agentls: 2 hunks, untested')
   nvim:command('accept all')
   chat_holds(nvim, ':Agentls commit commits')
+  local hook = nvim.root .. '/.git/hooks/commit-msg'
+  Neovim.write(hook, HOOK)
+  vim.fn.setfperm(hook, 'rwx------')
   nvim:command('commit')
+  nvim:saves('.git/begun', '')
+  nvim:command('sessions') -- The server answers while the hook runs.
+  nvim:pick('mend it')
+  Neovim.write(nvim.root .. '/.git/go', '')
   chat_holds(nvim, 'No ticket.\n✗ Name one.')
   nvim:command('commit Mend ABC-1')
   chat_holds(nvim, '· Committed')
