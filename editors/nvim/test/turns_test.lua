@@ -98,6 +98,6 @@ test('hunks show while a task runs, and a denial has a reason', function()
   nvim:model_hears('use the makefile')
   equal(
     nvim:eval("vim.fn.getcompletion('Agentls /re', 'cmdline')"),
-    { '/recheck', '/redo', '/remember', '/retry', '/rewind' }
+    { '/recheck', '/redo', '/remember', '/retry', '/review', '/rewind' }
   )
 end)
