@@ -11,8 +11,7 @@ const scenario = editorSuite();
 const git = (folder, ...args) => execFileSync('git', args, { cwd: folder, encoding: 'utf8' }).trim();
 
 function prepare({ folder }) {
-  for (const args of ['init', 'config user.name Ada', 'config user.email ada@example.com', 'add .', 'commit -m Start']) git(folder, ...args.split(' '));
-  writeFileSync(join(folder, '.git/hooks/commit-msg'), '#!/bin/sh\ngrep -q ABC-1 "$1" || { printf "No ticket.\\nName one.\\n"; exit 1; }\n', { mode: 0o755 });
+  for (const args of ['init --quiet', 'config user.name Ada', 'config user.email ada@example.com', 'add .', 'commit -m Start']) git(folder, ...args.split(' '));
 }
 
 const files = { '.gitignore': 'node_modules\n', 'node_modules/old/a.js': '' };
@@ -44,6 +43,7 @@ scenario('a process is stopped, an install is run after the accept, and the chan
   await w.says(/^Ran/);
   assert.equal(existsSync(join(folder, 'node_modules/new')), true);
 
+  writeFileSync(join(folder, '.git/hooks/commit-msg'), '#!/bin/sh\ngrep -q ABC-1 "$1" || { printf "No ticket.\\nName one.\\n"; exit 1; }\n', { mode: 0o755 });
   await w.button('Commit…').click();
   await w.fill('Commit the accepted changes', '');
   await w.chat.locator('pre.error', { hasText: /No ticket.\nName one./ }).waitFor();
