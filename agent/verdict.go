@@ -25,7 +25,7 @@ type Check struct {
 	Exit     int      `json:"exit"`               // -1 if it could not be run
 	Stale    bool     `json:"stale"`              // a file has changed since
 	Sandbox  string   `json:"sandbox"`            // its confinement
-	Lost     []string `json:"lost,omitempty"`     // effects that need the command to be run again after accepting
+	Lost     []string `json:"lost,omitempty"`     // what it did that is not part of the proposal
 	Withheld []string `json:"withheld,omitempty"` // if it failed: private files that it had to do without
 	Seconds  float64  `json:"seconds,omitempty"`
 }

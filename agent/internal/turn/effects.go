@@ -2,6 +2,7 @@ package turn
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/agentls/agentls/agent/internal/evidence"
 	"github.com/agentls/agentls/agent/internal/history"
 	"github.com/agentls/agentls/agent/internal/mirror"
+	"github.com/agentls/agentls/internal/event"
 	"github.com/agentls/agentls/internal/model"
 	"github.com/agentls/agentls/internal/workspace"
 )
@@ -99,10 +101,13 @@ func (c Config) runEffect(ctx context.Context, line string) error {
 			return fmt.Errorf("`%s` was not run, since it would not see your text of %s: %w", line, h.Path, err)
 		}
 	}
+	call := "effect-" + rand.Text()[:8]
+	c.Events(event.Event{Kind: event.Tool, Text: "run_command " + history.Headline(line), Call: call})
 	result, err := mirror.RunInProject(ctx, mirror.Command{
 		Root: stage.Root, Line: line, Keys: c.Settings.Keys(), Secrets: c.Secrets, Output: c.Events.Output, Limit: 2000,
 	})
 	c.Survey.Expire()
+	c.Events(event.Event{Kind: event.Result, Text: fmt.Sprintf("[exit status %d]", result.Exit), Call: call, Failed: err != nil || result.Exit != 0})
 	if err == nil && result.Exit != 0 {
 		err = fmt.Errorf("`%s` failed in your project, with exit status %d:\n%s", line, result.Exit, strings.TrimSpace(result.Output))
 	}
