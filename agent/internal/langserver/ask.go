@@ -59,9 +59,7 @@ func (s *server) ask(ctx context.Context, names []string) (*answer, error) {
 			return a, err
 		}
 	}
-	err := s.askEach(ctx, a, names, s.pull)
-	s.takePushes(a, s.recipe.isConfig)
-	return a, err
+	return a, s.askEach(ctx, a, names, s.pull)
 }
 
 func (s *server) pulls() (offered bool) {
@@ -69,15 +67,19 @@ func (s *server) pulls() (offered bool) {
 	return offered || !slices.Contains([]string{"", "null", "false"}, string(s.offers.Capabilities.DiagnosticProvider))
 }
 
-// askEach opens the files, and makes a request for each.
+// askEach opens the files, project by project, and makes a request for each. What is wrong with a project's
+// configuration comes by push.
 func (s *server) askEach(ctx context.Context, a *answer, names []string, request func(context.Context, *answer, string) error) error {
-	for _, name := range s.openOnly(ctx, names) {
-		err := request(ctx, a, name)
-		if isRefusal(err) {
-			a.skipped[name] = fmt.Sprintf("it refused %s: %v", name, err)
-		} else if err != nil {
-			return err
+	for _, group := range s.byProject(names) {
+		for _, name := range s.openOnly(ctx, group) {
+			err := request(ctx, a, name)
+			if isRefusal(err) {
+				a.skipped[name] = fmt.Sprintf("it refused %s: %v", name, err)
+			} else if err != nil {
+				return err
+			}
 		}
+		s.takePushes(a, func(name string) bool { return s.recipe.isConfig(name) && a.faults[name] == nil })
 	}
 	return nil
 }

@@ -108,6 +108,23 @@ func TestTsc(t *testing.T) {
 	f.finds("", replace("tsconfig.json", "{", "\n{"))
 }
 
+func TestTscChecksAFileInItsOwnProject(t *testing.T) {
+	need(t, "tsc")
+	f := newFixture(t, files{
+		"package.json":        `{"type": "module"}`,
+		"tsconfig.json":       `{"files": [], "references": [{"path": "./tsconfig.build.json"}, {"path": "./tsconfig.spec.json"}]}`,
+		"tsconfig.build.json": `{"compilerOptions": {"composite": true, "moduleResolution": "bundler"}, "include": ["src"]}`,
+		"tsconfig.spec.json":  `{"compilerOptions": {"composite": true, "moduleResolution": "bundler"}, "include": ["src"]}`,
+		"src/rate.ts":         "export const rate = 10\n",
+		"src/tax.ts":          "export const tax = 1\n",
+		"src/index.ts":        "export { tax } from './tax'\n",
+		"bench/tsconfig.json": `{"compilerOptions": {"module": "nodenext"}}`,
+		"bench/run.mts":       "import { tax } from '../src/tax.js'\nimport '../src/index.js'\nexport const n: number = tax\n",
+	})
+	f.finds("", replace("src/tax.ts", "export const tax = 1", "import { rate } from './rate'\nexport const tax = rate"))
+	f.finds("bench/run.mts:3", replace("src/tax.ts", "1", `""`))
+}
+
 func testTypeScript(t *testing.T, adjust func(*fixture)) *fixture {
 	const till = "import { tax } from './all'\nexport const due: number = /* 😀 */ tax(100)\nexport const kit = { tax }\n"
 	f := newFixture(t, files{

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -87,14 +88,39 @@ func (s *server) onlyParsed(name string) bool {
 	case !strings.HasPrefix(languageID(name), "javascript") || strings.Contains(text, "@ts-check"):
 		return false
 	}
+	config, _ := s.text(s.nearestConfig(name)) // Without one, nothing turns the check on.
+	return !checksJS.MatchString(config)
+}
+
+// nearestConfig gives the path of the tsconfig.json or jsconfig.json that a file lies under, or "".
+func (s *server) nearestConfig(name string) string {
 	for dir := path.Dir(name); ; dir = path.Dir(dir) {
 		for _, config := range []string{"tsconfig.json", "jsconfig.json"} {
-			if text, err := s.text(path.Join(dir, config)); err == nil {
-				return !checksJS.MatchString(text)
+			if _, err := s.text(path.Join(dir, config)); err == nil {
+				return path.Join(dir, config)
 			}
 		}
 		if dir == "." {
-			return true
+			return ""
 		}
 	}
+}
+
+// byProject parts files into those that may be open together, and puts the first file's last so that it stays loaded.
+// TypeScript would else check a file with the settings of another open project that imports it.
+func (s *server) byProject(names []string) (groups [][]string) {
+	if s.recipe.language != "TypeScript" {
+		return [][]string{names}
+	}
+	var configs []string
+	for _, name := range names {
+		config := s.nearestConfig(name)
+		if !slices.Contains(configs, config) {
+			configs, groups = append(configs, config), append(groups, nil)
+		}
+		at := slices.Index(configs, config)
+		groups[at] = append(groups[at], name)
+	}
+	slices.Reverse(groups)
+	return groups
 }
