@@ -63,7 +63,7 @@ func TestTheRouteNeitherForcesNorDropsAnEdit(t *testing.T) {
 func TestADelegateWhoseEditClashesIsReported(t *testing.T) {
 	m, meet := e2e.NewModel(""), meeting()
 	m.Reply = func(r e2e.Request) string {
-		switch task := string(r.Messages[1].Content); {
+		switch task := taskOf(r); {
 		case len(r.Messages) > 2:
 			return "say Done."
 		case strings.Contains(task, "errand"):

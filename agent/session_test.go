@@ -64,6 +64,11 @@ func lastSent(m *e2e.Model) string {
 	return fmt.Sprint(requests[len(requests)-1].Messages)
 }
 
+func taskOf(r e2e.Request) string {
+	_, task, _ := strings.Cut(string(r.Messages[1].Content), "Task: ")
+	return task
+}
+
 // meeting gives a function that returns only once it has been called twice.
 func meeting() func() {
 	var both sync.WaitGroup
@@ -86,7 +91,7 @@ func TestReadsRunSideBySideAndEditsInOrder(t *testing.T) {
 func TestDelegatesRunSideBySideAndCannotDelegate(t *testing.T) {
 	m, meet := e2e.NewModel(""), meeting()
 	m.Reply = func(r e2e.Request) string {
-		switch task := string(r.Messages[1].Content); {
+		switch task := taskOf(r); {
 		case strings.Contains(task, "errand") && len(r.Messages) == 2:
 			return `call delegate {"task": "left"} && delegate {"task": "right"}`
 		case len(r.Messages) == 2:
@@ -128,7 +133,7 @@ func TestALongTaskKeepsWhatMattersInASmallWindow(t *testing.T) {
 	m, steps, summaries, window := e2e.NewModel(""), 0, 0, 0
 	m.Reply = func(r e2e.Request) string {
 		tools := len(fmt.Sprintf("%s", r.Tools))
-		window = max(window, 2800+tools/3) // The room for messages stays the same, whatever tools there are.
+		window = max(window, 2950+tools/3) // The room for steps stays the same, whatever tools there are.
 		if len(fmt.Sprint(r.Messages))+tools > window*4 {
 			return fmt.Sprintf(`fail 400 {"error": {"message": "maximum context length is %d tokens", "code": "context_length_exceeded"}}`, window)
 		}

@@ -67,8 +67,9 @@ def release(item):
 ` + padding,
 	"queue.py": "class Queue:\n    size = 0\n\n    def push(self):\n        return 'pushed'\n\n" +
 		numberedLines("    def step%d(self):\n        pass\n", 10),
-	"huge.py":       "def huge():\n" + numberedLines("    value%d = 'some words to fill the line'", 120),
-	"vast.py":       "import os\n" + numberedLines("def filler%d():\n    return 0", 400) + "# Is seldom met.\n@cached\ndef rare_case():\n    return 1\n",
+	"huge.py": "def huge():\n" + numberedLines("    value%d = 'some words to fill the line'", 120),
+	"vast.py": "import os\ndef tidy():\n    return 2\n" + numberedLines("def filler%d():\n    return 0", 400) +
+		"def get_help_option_names():\n    return tidy()\n" + "# Is seldom met.\n@cached\ndef rare_case():\n    return 1\n",
 	"retry.py":      "def first():\n    return 'retry backoff'\n",
 	"wait.py":       "def second():\n    return 'backoff'\n",
 	"test_tax.py":   "from cart import clear\nfrom tax import levy\n\n\ndef test_rate():\n    clear([])\n    assert levy(10) == 2, 'wrong by a mile'\n",
@@ -451,6 +452,10 @@ func TestALargeWindowGetsMoreLeads(t *testing.T) {
 		{
 			name: "named code comes first, with its test", request: Request{Prompt: "The retry backoff is off, as `levy` rounds down", Opening: true}, budget: 48_000,
 			want: []string{project["tax.py"], "[test_tax.py", "from tax import levy", "def test_rate"}, primary: "tax.py",
+		},
+		{
+			name: "a name that is spelled out, with its helper", request: Request{Prompt: "Keep the order of help option names", Opening: true}, budget: 48_000,
+			want: []string{"def tidy():", "def get_help_option_names():"}, unwanted: []string{"filler100()"}, primary: "vast.py",
 		},
 		{
 			name: "a long file is shown in part", request: Request{Prompt: "Make rare_case() safe", Opening: true}, budget: 48_000,

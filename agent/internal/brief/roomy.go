@@ -8,111 +8,20 @@ import (
 	"strings"
 
 	"github.com/agentls/agentls/index"
-	"github.com/agentls/agentls/internal/diff"
 )
 
 // In a large window a step costs more than some kilobytes do. So the first message has what a model would read before
 // its first edit: the likely code with its imports, and a test beside which to add one.
 
 const (
-	maxNames       = 12
 	maxLeadFiles   = 3
 	maxLeads       = 8
 	wholeFileBytes = 7000 // The likeliest file is shown whole up to this size.
 	maxLeadLines   = 150  // The likeliest lead may have twice as many.
-	maxImportLines = 40
+	maxHelperLines = 60
 	maxTestLines   = 40
 	maxGap         = 8 // Lines between two parts of a file are shown, if they are no more.
 )
-
-// codeName matches a name in backticks, a call, or a word with an underscore or an inner capital.
-var codeName = regexp.MustCompile("`+([\\w.]+)(?:\\(\\))?`|([\\w.]+)\\(|\\b([\\w.]*(?:\\w_\\w|[a-z][A-Z])\\w*)")
-
-// findNamed gives the declarations, outside tests, of the names in the prompt that look like code.
-func (g *gatherer) findNamed() (named []index.Hit) {
-	var names []string
-	for _, groups := range codeName.FindAllStringSubmatch(fmt.Sprintf("%.4000s", g.request.Prompt), -1) {
-		name := strings.Trim(groups[1]+groups[2]+groups[3], ".")
-		if name == "" || slices.Contains(names, name) || len(names) == maxNames {
-			continue
-		}
-		names = append(names, name)
-		definitions := g.query("definition", name, maxSearchHits)
-		if len(definitions) == 0 && strings.Contains(name, ".") { // What comes before the dot may be a variable.
-			definitions = g.query("definition", path.Ext(name)[1:], maxSearchHits)
-		}
-		definitions = slices.DeleteFunc(definitions, func(h index.Hit) bool { return h.Test || lineCount(h) == 1 })
-		if len(definitions) <= maxMatches {
-			named = append(named, definitions...)
-		}
-	}
-	return named
-}
-
-// An excerpt is some lines of one file.
-type excerpt struct {
-	path    string
-	lines   []string
-	symbols []index.Hit
-	chosen  []bool // by line
-}
-
-func (g *gatherer) newExcerpt(name string) *excerpt {
-	_, text, _ := g.files.Text(name)
-	lines := diff.Lines(text)
-	return &excerpt{name, lines, index.Parse(name, []byte(text)).Symbols, make([]bool, len(lines))}
-}
-
-// choose adds the lines from first to last if those that are new fit in room, which it lessens. It reports whether they do.
-func (e *excerpt) choose(first, last int, room *int) bool {
-	first, last = max(first, 1), min(last, len(e.lines))
-	size := 0
-	for i := first - 1; i < last; i++ {
-		if !e.chosen[i] {
-			size += len(e.lines[i])
-		}
-	}
-	if size > *room {
-		return false
-	}
-	for i := first - 1; i < last; i++ {
-		e.chosen[i] = true
-	}
-	*room -= size
-	return true
-}
-
-// chooseImports adds the lines before the first declaration, but for a licence or another comment at the top.
-func (e *excerpt) chooseImports(room *int) {
-	end := len(e.lines)
-	for _, symbol := range e.symbols {
-		end = min(end, e.withComment(symbol.Line)-1)
-	}
-	start := slices.IndexFunc(e.lines, func(line string) bool { return !topComment.MatchString(line) }) + 1
-	e.choose(max(start, end-maxImportLines+1), end, room)
-}
-
-var (
-	commentOrDecorator = regexp.MustCompile(`^\s*(//|/?\*|#|@)`)
-	topComment         = regexp.MustCompile(`^\s*(//|/?\*|#\s|$)`)
-)
-
-// withComment gives the first line of the comment and the decorators above a line.
-func (e *excerpt) withComment(line int) int {
-	for line > 1 && line <= len(e.lines) && commentOrDecorator.MatchString(e.lines[line-2]) {
-		line--
-	}
-	return line
-}
-
-// chooseAround adds the declaration around a hit if it has at most limit lines, or else the start of the hit.
-func (e *excerpt) chooseAround(hit index.Hit, limit int, room *int) bool {
-	symbol, found := enclosingSymbol(e.symbols, hit.Line, hit.Line)
-	if found && lineCount(symbol) <= limit {
-		return e.choose(e.withComment(symbol.Line), symbol.EndLine, room)
-	}
-	return e.choose(e.withComment(hit.Line), min(hit.EndLine, hit.Line+limit/2), room)
-}
 
 // show adds the chosen lines to the message.
 func (g *gatherer) show(e *excerpt) {
@@ -159,6 +68,7 @@ func (g *gatherer) showEnoughToEdit(leads, hits []index.Hit) {
 		fits := isFirst && e.chooseAround(lead, 2*maxLeadLines, &room) || e.chooseAround(lead, maxLeadLines, &room)
 		if fits && isFirst {
 			e.chooseImports(&room)
+			g.chooseHelpers(e, lead, &room)
 		}
 	}
 	for _, e := range files {
@@ -170,19 +80,42 @@ func (g *gatherer) showEnoughToEdit(leads, hits []index.Hit) {
 	g.room = smallFileBytes
 }
 
-// showTest adds the test that best matches the prompt among those of a lead's file, or else one that uses the lead.
+// chooseHelpers adds the short functions of the same file that a lead calls, in a third of the room.
+func (g *gatherer) chooseHelpers(e *excerpt, lead index.Hit, room *int) {
+	share := *room / 3
+	*room -= share
+	for _, called := range g.query("callees", queryTarget(lead), 0) {
+		if called.Path == e.path && isFunction(called) && lineCount(called) <= maxHelperLines {
+			e.chooseAround(called, maxHelperLines, &share)
+		}
+	}
+	*room += share
+}
+
+var testAffix = regexp.MustCompile(`^test_|^_+|[._](test|spec)$`)
+
+// stem gives a file's name without its folder, its extension and what marks it as a test.
+func stem(name string) string {
+	return testAffix.ReplaceAllString(strings.TrimSuffix(path.Base(name), path.Ext(name)), "")
+}
+
+// showTest adds one test: the best match for the prompt among those named after a lead's file, or else one that uses the lead,
+// or else the best among hits.
 func (g *gatherer) showTest(lead index.Hit, hits []index.Hit) {
-	tests := slices.DeleteFunc(slices.Concat(hits, g.query("references", queryTarget(lead), 0)), func(h index.Hit) bool { return !h.Test })
-	if len(tests) == 0 {
+	own, _ := g.files.Query(g.ctx, index.Query{
+		Kind: "search", Target: fmt.Sprintf("%.*s test", maxQueryLength, g.request.Prompt),
+		Keep: func(name string) bool { return name != lead.Path && stem(name) == stem(lead.Path) },
+	})
+	beside := slices.DeleteFunc(slices.Clone(own), func(h index.Hit) bool { return path.Dir(h.Path) != path.Dir(lead.Path) })
+	candidates := slices.Concat(beside, own, g.query("references", queryTarget(lead), 0), hits)
+	at := slices.IndexFunc(candidates, func(h index.Hit) bool { return h.Test })
+	if at < 0 {
 		return
 	}
-	stem := strings.Trim(strings.TrimSuffix(path.Base(lead.Path), path.Ext(lead.Path)), "_")
-	own := slices.IndexFunc(tests, func(h index.Hit) bool { return strings.Contains(path.Base(h.Path), stem) })
-	test := tests[max(own, 0)]
-	e, room := g.newExcerpt(test.Path), g.budget/12
-	if !e.chooseAround(test, maxTestLines, &room) {
-		return
+	e, room := g.newExcerpt(candidates[at].Path), g.budget/12
+	fits := e.chooseAround(candidates[at], maxTestLines, &room)
+	if fits {
+		e.chooseImports(&room)
+		g.show(e)
 	}
-	e.chooseImports(&room)
-	g.show(e)
 }

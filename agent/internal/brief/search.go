@@ -31,7 +31,7 @@ func (g *gatherer) addSearchResults(needsCode bool) {
 	case g.request.NoTools:
 		g.showLeads(leads, 2)
 	case needsCode && g.files.Budget.Roomy():
-		g.showEnoughToEdit(slices.Concat(g.findNamed(), leads), hits)
+		g.showEnoughToEdit(slices.Concat(g.findNamed(), g.findSpelledOut(), leads), hits)
 		g.listSignatures("Possibly related:", hits, maxRelated)
 	default:
 		g.showLeads(leads, 1)

@@ -77,7 +77,7 @@ func describeGit(ctx context.Context, files *tool.Files) string {
 
 // describeTests also says whether verification will run them, which spares the model a step.
 func (j job) describeTests(w *worker) string {
-	const automatic = "` runs by itself when you finish with changes"
+	const automatic = "` runs by itself when the task ends with changes"
 	if j.Settings.Check != "" {
 		return "Check: `" + j.Settings.Check + automatic + ", and you hear if it fails"
 	}

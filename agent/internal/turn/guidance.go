@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/agentls/agentls/internal/model"
 )
@@ -31,17 +30,14 @@ func (w *worker) guidance(calls []model.Call) (parts []string) {
 	return parts
 }
 
-// withOpening starts a message with what the model must know from now on: where it is, if it has not been told,
+// opening gives what a message starts with, and the model must know from then on: where it is, if it has not been told,
 // and the instructions for the files that it is shown.
-func (j job) withOpening(ctx context.Context, w *worker, message model.Message) model.Message {
+func (j job) opening(ctx context.Context, w *worker) (parts []string) {
 	if j.Index == nil {
-		return message
+		return nil
 	}
-	var parts []string
 	if !j.withoutTools() && !slices.ContainsFunc(w.Thread.Messages, hasEnvironment) {
 		parts = append(parts, j.Secrets.Mask(j.environment(ctx, w)))
 	}
-	parts = append(parts, w.guidance(nil)...)
-	message.Text, message.Keep = strings.Join(append(slices.Clip(parts), message.Text), "\n\n"), append(message.Keep, parts...)
-	return message
+	return append(parts, w.guidance(nil)...)
 }

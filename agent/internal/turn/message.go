@@ -28,7 +28,9 @@ func (j job) message(ctx context.Context, w *worker, r history.Request, news str
 			Opening: !hasReplied, NoTools: j.withoutTools(), Plain: editsByBlocks,
 		})
 	}
+	message.Keep = j.opening(ctx, w)
 	text := strings.TrimSpace(news + "\n" + message.Text + r.QuotedInput())
+	text = strings.TrimSpace(strings.Join(message.Keep, "\n\n") + "\n\n" + text)
 	switch {
 	case text == "":
 		text = r.Prompt
@@ -44,8 +46,8 @@ func (j job) message(ctx context.Context, w *worker, r history.Request, news str
 	default:
 		text += "\n\nFirst set out the steps with the plan tool. Then carry them out."
 	}
-	message.Text, message.Keep = j.Secrets.Mask(text), guide.SkillsIn(j.Secrets.Mask(r.Prompt))
-	return j.withOpening(ctx, w, message), primary
+	message.Text, message.Keep = j.Secrets.Mask(text), append(message.Keep, guide.SkillsIn(j.Secrets.Mask(r.Prompt))...)
+	return message, primary
 }
 
 var reviewOutcomes = map[string]string{

@@ -100,7 +100,8 @@ func delegate(ctx context.Context, j job, parent attempt.Attempt, task string) (
 			return
 		}
 		w.prompts, w.loop.Model = []string{task}, j.requests.hidden(fmt.Sprintf("%.40s.", task))
-		fork.Thread.Add(j.withOpening(ctx, w, model.Message{Role: model.User, Text: task}))
+		opening := j.opening(ctx, w)
+		fork.Thread.Add(model.Message{Role: model.User, Text: strings.Join(opening, "\n\n") + "\n\nTask: " + task, Keep: opening})
 		answer, err = loop.Run(ctx, w.loop, fork.Thread)
 	})
 	if len(clashes) == 0 {
