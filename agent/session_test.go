@@ -133,7 +133,7 @@ func TestALongTaskKeepsWhatMattersInASmallWindow(t *testing.T) {
 	m, steps, summaries, window := e2e.NewModel(""), 0, 0, 0
 	m.Reply = func(r e2e.Request) string {
 		tools := len(fmt.Sprintf("%s", r.Tools))
-		window = max(window, 2950+tools/3) // The room for steps stays the same, whatever tools there are.
+		window = max(window, 3100+tools/3) // The room for messages stays the same, whatever tools there are.
 		if len(fmt.Sprint(r.Messages))+tools > window*4 {
 			return fmt.Sprintf(`fail 400 {"error": {"message": "maximum context length is %d tokens", "code": "context_length_exceeded"}}`, window)
 		}

@@ -74,7 +74,7 @@ func (w *Window) fit(ctx context.Context, t *thread.Thread) error {
 		w.OnUnseenResults()
 	}
 	prompt, facts := w.Essentials()
-	saving := t.Past() - len(prompt+facts)/thread.BytesPerToken
+	saving := t.Past() - len(prompt+facts)/thread.BytesPerToken - t.Kept(w.summarySize())
 	if thread.Tokens(t.Messages...) > room*3/4 && saving > room/3 {
 		return w.Summarise(ctx, t)
 	}
@@ -96,11 +96,14 @@ func (w *Window) shrink(stated int, t *thread.Thread) {
 const summaryPrompt = "Summarise this conversation between a user and a coding agent, for the agent to go on from. " +
 	"Keep what the user asked for, what was found, what was changed and what is left to do. Use at most 200 words."
 
+// summarySize is how many tokens a summary may have, and likewise what is kept beside it.
+func (w *Window) summarySize() int { return max(w.room()/4, 100) }
+
 // Summarise replaces the thread's past with a summary.
 func (w *Window) Summarise(ctx context.Context, t *thread.Thread) error {
 	w.Events.Notice("Summarising the conversation to make room.")
 	prompt, facts := w.Essentials()
-	return t.Summarise(prompt, facts, max(w.room()/4, 100), max(w.room()/2, 200), func(conversation string) (string, error) {
+	return t.Summarise(prompt, facts, w.summarySize(), max(w.room()/2, 200), func(conversation string) (string, error) {
 		for {
 			reply, err := w.Summariser(ctx, model.Request{System: summaryPrompt, Messages: []model.Message{{Role: model.User, Text: conversation}}})
 			if _, tooLong := errors.AsType[*model.OverflowError](err); !tooLong || len(conversation) < 1000 {

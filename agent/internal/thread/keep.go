@@ -13,6 +13,12 @@ func (t *Thread) Keeps(part string) bool {
 	return slices.ContainsFunc(t.Messages, func(m model.Message) bool { return slices.Contains(m.Keep, part) })
 }
 
+// Kept gives the tokens, up to most, of the parts that a summary would carry over.
+func (t *Thread) Kept(most int) int {
+	parts, _ := newestKept(t.Messages, most*BytesPerToken, "")
+	return len(strings.Join(parts, "")) / BytesPerToken
+}
+
 // Attach ends a message with parts that it must keep.
 func Attach(m *model.Message, parts []string) {
 	m.Text, m.Keep = withKept(m.Text, parts), append(m.Keep, parts...)
