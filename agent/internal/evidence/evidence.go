@@ -24,11 +24,17 @@ type Check struct {
 	TimedOut bool            `json:"timed_out,omitempty"`
 	Seconds  float64         `json:"seconds,omitempty"`
 	Sandbox  string          `json:"sandbox"`
-	Lost     []string        `json:"lost,omitempty"`   // effects that the proposal cannot carry
-	Edited   bool            `json:"edited,omitempty"` // beside those, it changed text files
-	Offer    bool            `json:"offer,omitempty"`  // the user is still to be asked whether to run it in the project
+	Lost     []string        `json:"lost,omitempty"`    // effects that the proposal cannot carry
+	Offer    *Offer          `json:"offer,omitempty"`   // set while the user is still to be asked whether to run it in the project
+	Removed  []string        `json:"removed,omitempty"` // some files of earlier commands that it removed
 	Withheld []string        `json:"withheld,omitempty"`
 	State    workspace.State `json:"state"`
+}
+
+// Offer is what decides whether a command is still worth running in the project.
+type Offer struct {
+	Edited []string `json:"edited,omitempty"` // the text files that it changed, which are in the proposal
+	Made   []string `json:"made,omitempty"`   // its new files, if they are all that the proposal cannot carry
 }
 
 // Report is what the language servers and the project's tests found in one state of a proposal.

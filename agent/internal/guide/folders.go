@@ -32,6 +32,9 @@ func (f *Folders) Enter(names []string) []string {
 			continue
 		}
 		f.met[name] = true
+		if _, err := f.files.Stage.Locate(name); err != nil { // For a path outside, Files.Locate would search the project.
+			continue
+		}
 		for _, folder := range foldersDownTo(f.files, name) {
 			found = append(found, f.unread(folder)...)
 		}

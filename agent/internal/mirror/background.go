@@ -139,6 +139,17 @@ func (b *Background) TakeLost() (lost []string) {
 	return lost
 }
 
+// Claim takes the changes to installed dependencies from a command's result, as the work of the processes.
+func (b *Background) Claim(result *Result) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	at := slices.IndexFunc(result.Lost, func(effect string) bool { return strings.HasPrefix(effect, lostDependencies) })
+	if at >= 0 {
+		b.lost = slices.Compact(slices.Sorted(slices.Values(append(b.lost, result.Lost[at]))))
+		result.Lost = slices.Delete(result.Lost, at, at+1)
+	}
+}
+
 // Close ends the processes, and returns when they are gone.
 func (b *Background) Close() {
 	b.stop()

@@ -76,6 +76,8 @@ func (m *mirror) indexHeader(gitDir string) string {
 	return string(header)
 }
 
+const lostDependencies = "changes to installed dependencies"
+
 // changedFolders describes the folders whose fingerprints differ, in phrases for Result.Lost.
 func changedFolders(before, after map[string]string) (phrases []string) {
 	var git, dependencies []string
@@ -99,7 +101,7 @@ func changedFolders(before, after map[string]string) (phrases []string) {
 		phrases = append(phrases, LostGit+someOf(git))
 	}
 	if len(dependencies) > 0 {
-		phrases = append(phrases, "changes to installed dependencies ("+someOf(dependencies)+")")
+		phrases = append(phrases, lostDependencies+" ("+someOf(dependencies)+")")
 	}
 	return phrases
 }

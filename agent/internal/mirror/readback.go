@@ -3,9 +3,7 @@ package mirror
 import (
 	"bytes"
 	"crypto/sha256"
-	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path"
 	"slices"
@@ -14,23 +12,11 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/agentls/agentls/internal/display"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
 // changeLimit bounds what one command can add to a proposal.
 var changeLimit = size{5_000, 64 << 20}
-
-// A loss is a kind of effect that a proposal cannot carry, in words for the user.
-type loss string
-
-const (
-	lostBinary   loss = "binary or very large files"
-	lostMode     loss = "file modes"
-	lostLink     loss = "links"
-	lostExcluded loss = "excluded files"
-	lostIgnored  loss = "ignored files"
-)
 
 // An author is who has written to the tree.
 type author int
@@ -47,6 +33,7 @@ type effects struct {
 	started time.Time
 	author  author
 	strays  []string                  // that are new
+	removed []string                  // of what earlier commands made
 	rules   func() *workspace.Ignores // the tree's own, with staged and new ignore files
 	changes []Change
 	total   size
@@ -221,7 +208,9 @@ func (fx *effects) vanished(name string, e entry) error {
 	}
 	fx.forget(name)
 	switch {
-	case e.Kind == leftover || e.Kind == stray || e.Copy.Mode.IsDir():
+	case e.Kind == leftover:
+		fx.removed = append(fx.removed, name)
+	case e.Kind == stray || e.Copy.Mode.IsDir():
 	case e.Base.Kept:
 		before, err := fx.base(e.Base)
 		fx.change(name, before, nil)
@@ -277,26 +266,4 @@ func (fx *effects) change(name string, before, after []byte) {
 	if !fx.total.exceeds(changeLimit) {
 		fx.changes = append(fx.changes, Change{name, before, after})
 	}
-}
-
-func (fx *effects) lose(kind loss, name string) { fx.losses[kind] = append(fx.losses[kind], name) }
-
-func (fx *effects) lost() (phrases []string) {
-	if fx.total.exceeds(changeLimit) {
-		phrases = append(phrases, fmt.Sprintf("all changes to files, since they exceed %v", changeLimit))
-	}
-	for _, kind := range slices.Sorted(maps.Keys(fx.losses)) {
-		phrases = append(phrases, fmt.Sprintf("changes to %s (%s)", kind, someOf(fx.losses[kind])))
-	}
-	return phrases
-}
-
-func someOf(names []string) string {
-	const shown = 3
-	slices.Sort(names)
-	text := display.Line(plainText(strings.Join(names[:min(len(names), shown)], ", ")))
-	if len(names) > shown {
-		text += fmt.Sprintf(" and %d more", len(names)-shown)
-	}
-	return text
 }

@@ -55,6 +55,9 @@ type Result struct {
 	Notes    []string // sentences on how the run differed from one in the project itself
 	Withheld []string // the private paths that the mirror lacks
 	Git      []string // the subcommands of git that ran
+	Private  []string // those of Withheld that the command wrote to or names, so that in the project it could destroy them
+	Made     []string // the new files of which Lost tells, if it tells of nothing else
+	Removed  []string // the files of earlier commands that it removed, and that no proposal has
 
 	Whole *Output // all of the output, if Output is only its ends
 	sandbox.Observations
@@ -159,6 +162,10 @@ func (m *mirror) run(ctx context.Context, c Command, confinement sandbox.Kind) (
 		return result, errors.New("the disk is full, so files that the command wrote may be cut short and are left out")
 	default:
 		result.Changes, result.Lost = effects.changes, append(changedFolders(before, m.fingerprints()), effects.lost()...)
+		result.Private, result.Removed = effects.concernedPrivate(c.Line), effects.removed
+		if len(result.Lost) == len(effects.lost()) {
+			result.Made = effects.madeAlone()
+		}
 	}
 	return result, nil
 }

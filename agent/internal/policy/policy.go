@@ -25,7 +25,7 @@ func Allows(rules []string, line string) bool {
 	}
 	commands := parse(line)
 	for _, c := range commands {
-		if !slices.ContainsFunc(rules, c.coveredBy) {
+		if !c.isAllowed(rules) {
 			return false
 		}
 	}
@@ -41,6 +41,11 @@ type command []word
 type word struct {
 	text string // with quotes and escapes removed
 	glob bool
+}
+
+// isAllowed needs no rule for a bare exit, which guards the cd that an argument cwd becomes.
+func (c command) isAllowed(rules []string) bool {
+	return slices.Equal(c, command{{text: "exit"}}) || slices.ContainsFunc(rules, c.coveredBy)
 }
 
 func (c command) coveredBy(rule string) bool {

@@ -42,7 +42,7 @@ const maxWords, maxPrefixes = 6, 5
 // and they would do.
 func Prefixes(rules []string, line string) (prefixes []string) {
 	for _, c := range parse(line) {
-		if slices.ContainsFunc(rules, c.coveredBy) || slices.ContainsFunc(prefixes, c.coveredBy) {
+		if c.isAllowed(rules) || c.isAllowed(prefixes) {
 			continue
 		}
 		prefix := c.knownPrefix()

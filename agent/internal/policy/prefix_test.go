@@ -35,3 +35,10 @@ func TestNothingElseIsOffered(t *testing.T) {
 		}
 	}
 }
+
+func TestTheGuardOfAFolderNeedsNoRule(t *testing.T) {
+	const line = "cd web || exit; ls; ls"
+	if got := Prefixes([]string{"ls"}, line); len(got) != 1 || got[0] != "cd" || Allows([]string{"ls"}, line) || !Allows([]string{"cd", "ls"}, line) {
+		t.Errorf("it is offered as %q", got)
+	}
+}

@@ -163,6 +163,7 @@ func (c *Commands) conclude(j *job, output string) (state string, notes []string
 		}
 		record := j.record
 		record.Exit, record.Seconds, record.Lost = exit, evidence.Seconds(j.process.Duration), result.Lost
+		record.Offer = c.offerFor(record.Command, result)
 		c.Ran(record)
 		notes = c.caveats(record.Command, result, nil, !j.process.Network && sandbox.Choose().Kind.Confines())
 	}

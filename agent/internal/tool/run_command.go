@@ -157,7 +157,11 @@ func (c *Commands) run(ctx context.Context, line string, online bool, timeout ti
 	command := c.On(raw)
 	command.Line, command.Network = line, command.Network || online && !c.Offline
 	command.Timeout, command.Background = cmp.Or(timeout, c.Timeout), background
+	accompanied := background != nil && len(c.Processes.Running()) > 0
 	result, err := mirror.Run(ctx, command)
+	if accompanied && !mayInstall.MatchString(line) {
+		background.Claim(&result)
+	}
 	if err != nil {
 		if role != "" && ctx.Err() == nil { // A check that cannot run has not passed.
 			c.Ran(evidence.Check{Command: line, Role: role, Exit: -1, Sandbox: result.Sandbox, State: workspace.NewState(started, overlay, onDisk)})
@@ -176,7 +180,7 @@ func (c *Commands) run(ctx context.Context, line string, online bool, timeout ti
 	offline := !command.Network && sandbox.Choose().Kind.Confines()
 	c.Ran(evidence.Check{
 		Command: line, Role: role, Exit: result.Exit, TimedOut: result.TimedOut, Seconds: seconds, Sandbox: result.Sandbox,
-		Lost: result.Lost, Offer: c.isWorthRepeating(line, result), Edited: len(result.Lost) > 0 && len(result.Changes) > 0,
+		Lost: result.Lost, Offer: c.offerFor(line, result), Removed: result.Removed[:min(len(result.Removed), 100)],
 		Withheld: Withheld(result), State: workspace.NewState(started, overlay, onDisk),
 	})
 	notes = append(notes, c.caveats(line, result, raw.Inexact, offline)...)

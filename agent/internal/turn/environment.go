@@ -25,18 +25,35 @@ func hasEnvironment(m model.Message) bool {
 
 // environment tells the model what it would otherwise spend steps to find out.
 func (j job) environment(ctx context.Context, w *worker) string {
-	root := display.Line(w.Stage.Root)
-	if j.Folder != "" {
-		root += fmt.Sprintf(". The user is in %s/ and means that folder; your paths and commands start from the root", display.Line(j.Folder))
-	}
 	facts := []string{
 		fmt.Sprintf("%s, %s, %s", systemName(runtime.GOOS), sandbox.Shell(), time.Now().Format(time.DateOnly)),
-		"Root: " + root,
+		"Root: " + display.Line(w.Stage.Root),
 		describeGit(ctx, w.files),
 		j.describeTests(w),
 		describeCommands(sandbox.Choose().Kind, j.Settings.Network && !j.Settings.Offline),
 	}
 	return environmentHeading + "- " + strings.Join(facts, "\n- ")
+}
+
+const folderHeading = "The user is now in "
+
+func (j job) describeFolder() string {
+	if j.Folder == "" {
+		return folderHeading + "the root."
+	}
+	return folderHeading + display.Line(j.Folder) + "/ and means that folder. Your paths and commands start from the root."
+}
+
+// toldFolder gives the last that the model has heard of the user's folder, or "".
+func toldFolder(messages []model.Message) (told string) {
+	for _, m := range messages {
+		for _, part := range m.Keep {
+			if strings.HasPrefix(part, folderHeading) {
+				told = part
+			}
+		}
+	}
+	return told
 }
 
 func systemName(goos string) string {
@@ -89,9 +106,9 @@ func (j job) describeTests(w *worker) string {
 	case j.Settings.RunTests == "never":
 		return text + "`"
 	case j.Settings.RunTests == "always", j.AllowTests:
-		return text + automatic + ", and you hear of new failures"
+		return text + automatic + " that it covers, and you hear of new failures"
 	}
-	return text + automatic + " if the user agrees, and you hear of new failures"
+	return text + automatic + " that it covers, if the user agrees, and you hear of new failures"
 }
 
 func describeCommands(confinement sandbox.Kind, online bool) string {

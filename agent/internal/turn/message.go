@@ -44,7 +44,7 @@ func (j job) message(ctx context.Context, w *worker, r history.Request, news str
 	case j.mode.intent() == edit.Forbidden:
 		text += "\n\nChange nothing yet. Read what you need, then set out the steps with the plan tool."
 	default:
-		text += "\n\nFirst set out the steps with the plan tool. Then carry them out."
+		text += "\n\nFirst set out the steps with the plan tool. Then carry them out. Spend no reply on the plan alone."
 	}
 	message.Text, message.Keep = j.Secrets.Mask(text), append(message.Keep, guide.SkillsIn(j.Secrets.Mask(r.Prompt))...)
 	return message, primary
