@@ -3,7 +3,6 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -156,10 +155,11 @@ func (v *view) write(name, text string) error {
 	if err := checkUnmixed(file.text, text); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	kind, edits := Edit, editsBetween(file.text, text)
+	split := editsBetween
 	if strings.EqualFold(path.Ext(name), ".ipynb") {
-		edits = keepValid(file.text, text, edits)
+		split = notebookEdits
 	}
+	kind, edits := Edit, split(file.text, text)
 	var mode fs.FileMode
 	var bom []byte
 	if !file.exists {
@@ -207,22 +207,6 @@ func join(lines []string, edits []diff.Edit) diff.Edit {
 		joined.New, joined.End = append(append(joined.New, lines[joined.End:edit.Start]...), edit.New...), edit.End
 	}
 	return joined
-}
-
-// keepValid joins those edits of a notebook that would leave no valid JSON if the user accepted them apart.
-func keepValid(before, after string, edits []diff.Edit) (apart []diff.Edit) {
-	const mostTries = 20 // Each reads the whole text.
-	if len(edits) < 2 || !json.Valid([]byte(before)) || !json.Valid([]byte(after)) {
-		return edits
-	}
-	lines, start := diff.Lines(before), 0
-	for i := range edits {
-		isLast := i == len(edits)-1
-		if isLast || i < mostTries && json.Valid([]byte(diff.Apply(before, edits[start:i+1]))) {
-			apart, start = append(apart, join(lines, edits[start:i+1])), i+1
-		}
-	}
-	return apart
 }
 
 // reach gives the lines that an edit is about once the user's changes are made, even if those conflict with it.
