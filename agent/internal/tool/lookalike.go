@@ -14,14 +14,20 @@ import (
 	"github.com/agentls/agentls/internal/workspace"
 )
 
+// The look-alikes of ' and ".
+const (
+	singleQuotes = "‘’‚‛′ʼ"
+	doubleQuotes = "“”„‟"
+)
+
 // plainRune gives the character that a model types for one that looks like it, or -1 for one that does not show.
 func plainRune(r rune) rune {
 	switch {
 	case r < utf8.RuneSelf:
 		return r
-	case strings.ContainsRune("‘’‚‛′ʼ", r):
+	case strings.ContainsRune(singleQuotes, r):
 		return '\''
-	case strings.ContainsRune("“”„‟", r):
+	case strings.ContainsRune(doubleQuotes, r):
 		return '"'
 	case unicode.Is(unicode.Pd, r) || r == '−':
 		return '-'
@@ -81,7 +87,7 @@ func (f folded) find(wanted string) (offsets []int) {
 }
 
 // replaceLookAlikes changes old to new where text has it but for characters that look alike. What the two share
-// keeps the text's own characters. found is false if old is not there, or if it is unclear what would stay.
+// keeps the text's own characters, and what new adds is spelled like them. found is false if old is not there, or if it is unclear what would stay.
 func replaceLookAlikes(text, old, new string, all bool) (changed string, found bool, err error) {
 	if isASCII(text) && isASCII(old) {
 		return "", false, nil
@@ -108,12 +114,17 @@ func replaceLookAlikes(text, old, new string, all bool) (changed string, found b
 			continue
 		}
 		free = at + len(wanted.text)
+		habits := compareSpellings(old, wanted.starts, text, file.starts[at:free+1])
 		for _, change := range changes {
 			start, end := int(file.starts[at+change.start]), int(file.starts[at+change.end])
 			if start < 0 || end < 0 {
 				return "", false, nil
 			}
-			out.WriteString(text[copied:start] + change.text)
+			added, err := habits.respell(change.text)
+			if err != nil {
+				return "", true, err
+			}
+			out.WriteString(text[copied:start] + added)
 			copied = end
 		}
 	}
