@@ -2,6 +2,7 @@ package tool
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/agentls/agentls/index"
@@ -63,7 +64,7 @@ func (p *linePage) alone(i int) string {
 }
 
 // grouped gives a hit and its margin as ripgrep does: under the file's name, with ":" after the number of a hit
-// and "-" after any other, and then the line exactly.
+// and "-" after any other, and then the line exactly. Only a hit names its symbol, since the margin may lie in another.
 func (p *linePage) grouped(i int) string {
 	var out strings.Builder
 	hit := p.hits[i]
@@ -71,12 +72,11 @@ func (p *linePage) grouped(i int) string {
 		out.WriteString(hit.Path + "\n")
 	}
 	if p.around == (margin{}) || hit.Line > len(p.lines) {
-		fmt.Fprintf(&out, "%d%s:%s\n", hit.Line, enclosing(hit), p.textOf(hit))
-		return out.String()
+		return out.String() + p.hitLine(hit)
 	}
 	first := max(p.last+1, hit.Line-min(p.around.before, hit.Line))
-	if i == 0 && enclosing(hit) != "" || i > 0 && first > p.last+1 {
-		out.WriteString("--" + enclosing(hit) + "\n")
+	if i > 0 && first > p.last+1 {
+		out.WriteString("--\n")
 	}
 	p.last = hit.Line + min(p.around.after, len(p.lines)-hit.Line)
 	if i+1 < len(p.hits) {
@@ -84,12 +84,20 @@ func (p *linePage) grouped(i int) string {
 	}
 	for number := first; number <= p.last; number++ {
 		if number == hit.Line {
-			fmt.Fprintf(&out, "%d:%s\n", number, p.textOf(hit))
+			out.WriteString(p.hitLine(hit))
 		} else {
 			fmt.Fprintf(&out, "%d-%s\n", number, clipLine(p.lines[number-1]))
 		}
 	}
 	return out.String()
+}
+
+// hitLine gives a hit as "line in symbol:text". A name with a colon is quoted, so that it is clear where the text starts.
+func (p *linePage) hitLine(hit index.Hit) string {
+	if strings.ContainsAny(hit.Name, `:"`) {
+		hit.Name = strconv.Quote(hit.Name)
+	}
+	return fmt.Sprintf("%d%s:%s\n", hit.Line, enclosing(hit), p.textOf(hit))
 }
 
 // textOf gives a hit's line. Of a long one it gives the part with the match, unless that may be a part of a secret.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/agentls/agentls/index"
 )
 
 // A step is a call, and what its result must have. A text after "!" must be absent, and one after "=" is the whole result.
@@ -52,7 +54,7 @@ func TestGrepAndListTakeTheArgumentsThatModelsKnow(t *testing.T) {
 	})
 	play(t, f, []step{
 		{"grep", args{"pattern": "line (20|22|30)", "context": 1, "glob": "**/*.txt"}, has("=a/f.txt\n19-line 19\n20:line 20\n21-line 21\n22:line 22\n23-line 23\n--\n29-line 29\n30:line 30\n31-line 31\n")},
-		{"grep", args{"pattern": "x =", "-A": 9, "include": "*.py", "-n": true}, has("=b/c/g.py\n-- in run\n2:\tx = 1\n3-\tprint(X)\n")},
+		{"grep", args{"pattern": "x =", "-A": 9, "include": "*.py", "-n": true}, has("=b/c/g.py\n2 in run:\tx = 1\n3-\tprint(X)\n")},
 		{"grep", args{"pattern": "x =", "-C": 1 << 62}, has("1-def run():", "3-\tprint")},
 		{"grep", args{"pattern": "(x)", "literal": true, "-i": true}, has("=b/c/g.py:3 in run: print(X)\n")},
 		{"grep", args{"pattern": "x", "type": "python"}, has("g.py", "!h.ts")},
@@ -74,6 +76,20 @@ func TestGrepAndListTakeTheArgumentsThatModelsKnow(t *testing.T) {
 		if short, full := string(tool.Schema), string(tool.Full.Schema); strings.Contains(short, "glob") || strings.Contains(full, "limit") {
 			t.Errorf("%s shows too much: %s, %s", tool.Name, short, full)
 		}
+	}
+}
+
+func TestOnlyAHitNamesItsSymbol(t *testing.T) {
+	f := newFiles(t, map[string]string{
+		"a.py": "def one():\n    x = 1\ndef two():\n    x = 2\n",
+	})
+	play(t, f, []step{
+		{"grep", args{"pattern": "x = 2", "context": 2}, has("=a.py\n2-    x = 1\n3-def two():\n4 in two:    x = 2\n")},
+		{"grep", args{"pattern": "x =", "context": 1}, has("=a.py\n1-def one():\n2 in one:    x = 1\n3-def two():\n4 in two:    x = 2\n")},
+	})
+	page := linePage{lines: []string{"key: x\n"}}
+	if got := page.hitLine(index.Hit{Line: 1, Name: "A::b", Certain: true}); got != "1 in \"A::b\":key: x\n" {
+		t.Errorf("got %q", got)
 	}
 }
 
