@@ -56,7 +56,7 @@ func Grep(f *Files) Tool {
 			return "", err
 		}
 		result, err := files.grep(ctx, a, chosen)
-		return files.origin() + result, err
+		return files.origin() + files.copyNote(chosen.under) + result, err
 	})
 }
 

@@ -24,7 +24,17 @@ const maxInstalledFiles = 50_000
 // reach is Locate for the tools that only read. A path that is not the project's may lead to an installed dependency.
 // It gives the tree that the name is in: f, or one for the folder of installed packages, under the same rules.
 func (f *Files) reach(written string) (*Files, string, error) {
-	written = strings.TrimSpace(written)
+	files, name, err := f.findTree(strings.TrimSpace(written))
+	if err != nil || files.has(name) || !files.staysOnCopy(name) {
+		return files, name, err
+	}
+	if staged, _, _ := files.filesUnder(name); len(staged) > 0 {
+		return files, name, nil
+	}
+	return files, name, files.notFoundError(name)
+}
+
+func (f *Files) findTree(written string) (*Files, string, error) {
 	name, err := f.Locate(written)
 	if err == nil && (f.has(name) || filepath.IsAbs(written) || strings.HasPrefix(written, "./")) {
 		return f, name, nil

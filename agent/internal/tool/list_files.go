@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentls/agentls/internal/config"
 	"github.com/agentls/agentls/internal/workspace"
 )
 
@@ -33,7 +32,7 @@ func ListFiles(f *Files) Tool {
 		}
 		chosen.shallow = a.Recursive != nil && !*a.Recursive
 		listing, err := files.list(chosen)
-		return files.origin() + listing, err
+		return files.origin() + files.copyNote(chosen.under) + listing, err
 	})
 }
 
@@ -71,10 +70,8 @@ func (f *Files) list(chosen selection) (string, error) {
 		return "The project has no files yet.", nil
 	case f.isFolder(dir):
 		return dir + " has no files.", nil
-	case f.installed:
-		return "", f.notFoundError(dir)
 	}
-	return "", fmt.Errorf("%s does not exist; call list_files with no path", dir)
+	return "", fmt.Errorf("%s does not exist; call list_files with no path%s", dir, f.packageHint(dir))
 }
 
 // filesUnder is walk without what is ignored, unless dir itself is.
@@ -164,26 +161,4 @@ func formatListing(files []string, dir string, budget, limit int) string {
 		}
 		shown = out.String()
 	}
-}
-
-// notFoundError says that a file does not exist, and names the one that the model most likely meant.
-func (f *Files) notFoundError(name string) error {
-	if f.installed {
-		return fmt.Errorf("%s does not exist in %s; call list_files with its package's name", name, f.Stage.Root)
-	}
-	files := f.visibleFiles(".")
-	if len(files) == 0 {
-		return fmt.Errorf("%s does not exist, and list_files shows what does", name)
-	}
-	meant, primary := withSameBaseName(files, name), f.Seen.primaryFile()
-	if len(meant) > 0 {
-		files = meant
-	} else if primary != "" && primary != name {
-		return fmt.Errorf("%s does not exist; you were shown %s, and list_files shows all", name, primary)
-	}
-	return fmt.Errorf("%s does not exist; the nearest name is %s, and list_files shows all", name, config.Nearest(name, files[:min(len(files), 5000)]))
-}
-
-func withSameBaseName(files []string, name string) []string {
-	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !strings.EqualFold(path.Base(file), path.Base(name)) })
 }

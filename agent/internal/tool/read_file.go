@@ -2,7 +2,9 @@ package tool
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"path"
 	"regexp"
@@ -45,13 +47,13 @@ func ReadFile(f *Files) Tool {
 		}
 		if files.isFolder(name) && (files.installed || deps.Installed(name) != "") {
 			listing, err := files.list(selection{under: name})
-			return Result{Text: files.origin() + listing}, err
+			return Result{Text: files.origin() + files.copyNote(name) + listing}, err
 		}
 		result, err := files.read(name, a.StartLine, a.EndLine, a.Column, f.Budget.Limit())
 		if err == nil && files.installed {
 			f.Seen.recordInstalled(strings.TrimSpace(a.Path))
 		}
-		result.Text = files.origin() + result.Text
+		result.Text = files.origin() + files.copyNote(name) + result.Text
 		return result, err
 	})
 }
@@ -133,6 +135,9 @@ func (f *Files) readImage(written string) (Result, error) {
 		return Result{}, err
 	}
 	data, err := f.Stage.Read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Result{}, f.notFoundError(name)
+	}
 	if err != nil {
 		return Result{}, err
 	}

@@ -39,14 +39,14 @@ func TestNothingIsCalledAbsentUnseen(t *testing.T) {
 	}
 	call(t, f, "write_file", args{"path": "gen/new.py", "content": "needle\n"})
 	for _, c := range []struct{ tool, path, want string }{
-		{"grep", "gen", "gen/api.py:1: needle\ngen/new.py:1: needle\n"},
+		{"grep", "gen", copyLine + "gen/api.py:1: needle\ngen/new.py:1: needle\n"},
 		{"grep", "logs", "logs/a:1: needle\n"},
-		{"grep", "a.out", "a.out:1: needle\n"},
-		{"grep", "node_modules/x", "node_modules/x/i.js:1: needle\n"},
+		{"grep", "a.out", copyLine + "a.out:1: needle\n"},
+		{"grep", "node_modules/x", copyLine + "node_modules/x/i.js:1: needle\n"},
 		{"grep", "blob", "error: blob is a binary file"},
 		{"grep", "nowhere", "error: nowhere does not exist"},
 		{"grep", "", "No line matches. Private and binary files are not searched, and ignored ones only if"},
-		{"list_files", "gen", "gen/api.py\ngen/new.py\n[not listed, as ignored or private: gen/.env]"},
+		{"list_files", "gen", copyLine + "gen/api.py\ngen/new.py\n[not listed, as ignored or private: gen/.env]"},
 		{"list_files", "logs", "logs/a\n"},
 		{"list_files", "empty", "empty has no files."},
 	} {
