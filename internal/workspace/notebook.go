@@ -14,11 +14,8 @@ import (
 // format's version, may bear on them all, and so makes the whole one edit.
 func notebookEdits(before, after string) []diff.Edit {
 	from, to := parseNotebook(before), parseNotebook(after)
-	if from == nil && to == nil { // Neither is valid, so there is nothing to keep.
-		return editsBetween(before, after)
-	}
 	if !from.sameFrame(to) {
-		return differing(diff.Lines(before), diff.Lines(after), 0)
+		return differing(from.lines, to.lines, 0)
 	}
 	var parts []diff.Edit
 	var start cut
@@ -106,18 +103,14 @@ func partners(keys, others []string) []int {
 // A notebookLayout tells where the cells are in a notebook's lines.
 type notebookLayout struct {
 	lines  []string
-	keys   []string // each cell's id, or else its JSON; nil unless each cell has lines of its own
+	keys   []string // each cell's id, or else its JSON; nil unless the JSON is valid and each cell has lines of its own
 	starts []int    // each cell's first line, and then the line after the last cell
 }
 
-// parseNotebook gives nil for a text that is not JSON.
 func parseNotebook(text string) *notebookLayout {
-	if !json.Valid([]byte(text)) {
-		return nil
-	}
 	n := &notebookLayout{lines: diff.Lines(text)}
 	decoder := json.NewDecoder(strings.NewReader(text))
-	if !enterCells(decoder) {
+	if !json.Valid([]byte(text)) || !enterCells(decoder) {
 		return n
 	}
 	var keys []string
@@ -158,7 +151,7 @@ func enterCells(decoder *json.Decoder) bool {
 
 // sameFrame reports whether both notebooks have cells on lines of their own, and the same lines around those.
 func (n *notebookLayout) sameFrame(other *notebookLayout) bool {
-	if n == nil || other == nil || n.keys == nil || other.keys == nil {
+	if n.keys == nil || other.keys == nil {
 		return false
 	}
 	return n.starts[0] == other.starts[0] && diff.Same(n.frame(), other.frame())

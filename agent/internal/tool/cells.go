@@ -27,6 +27,18 @@ func (f *Files) view(name, text string) string {
 	return text
 }
 
+// brokenNote gives the line that opens the text of a notebook which cannot be shown as cells, or "".
+func (f *Files) brokenNote(name string) string {
+	if !notebook.Named(name) {
+		return ""
+	}
+	text, _ := f.Stage.Read(name)
+	if isBlank(text) || notebook.Parse(text) != nil {
+		return ""
+	}
+	return "[not a valid notebook of nbformat 4, so it is read and edited as plain text]\n"
+}
+
 // inCells turns each hit in a notebook's JSON into the cell around it, and drops those that are in none.
 func (f *Files) inCells(hits []index.Hit) (kept []index.Hit) {
 	books := map[string]*notebook.Notebook{}

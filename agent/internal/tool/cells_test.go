@@ -92,3 +92,15 @@ func TestARewriteOfANotebookKeepsWhatTheModelDidNotSee(t *testing.T) {
 		}
 	}
 }
+
+func TestABrokenNotebookIsSaidToBeText(t *testing.T) {
+	const book = `{"cells": [{"cell_type": "code", "execution_count": 1, "source": "x"}], "nbformat": 4}`
+	f := newFiles(t, map[string]string{
+		"good.ipynb": book, "nan.ipynb": strings.Replace(book, "1", "NaN", 1), "kind.ipynb": strings.Replace(book, "code", "Code", 1),
+	})
+	play(t, f, []step{
+		{"read_file", args{"path": "good.ipynb"}, has("# %% [code]", "!not a valid")},
+		{"read_file", args{"path": "nan.ipynb"}, has("not a valid notebook", "NaN")},
+		{"read_file", args{"path": "kind.ipynb"}, has("not a valid notebook")},
+	})
+}

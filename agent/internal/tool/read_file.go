@@ -53,7 +53,7 @@ func ReadFile(f *Files) Tool {
 		if err == nil && files.installed {
 			f.Seen.recordInstalled(strings.TrimSpace(a.Path))
 		}
-		result.Text = files.origin() + files.copyNote(name) + result.Text
+		result.Text = files.origin() + files.copyNote(name) + files.brokenNote(name) + result.Text
 		return result, err
 	})
 }
