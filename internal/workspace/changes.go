@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -70,6 +71,14 @@ const (
 	maxChangedTotal = 32 << 20
 )
 
+// sizeLimit gives a notebook more room, since most of it may be pictures, which are not shown.
+func sizeLimit(name string) int {
+	if strings.EqualFold(path.Ext(name), ".ipynb") {
+		return MaxFileSize
+	}
+	return maxChangedFile
+}
+
 // Changes gives those in a span that lie under the root, by name. Unsaved text and untracked files count, and so do
 // changes in submodules. Nothing is changed, and no program runs that the repository's settings name.
 func (p Project) Changes(ctx context.Context, span Span) (changes []FileChange, err error) {
@@ -83,14 +92,17 @@ func (p Project) Changes(ctx context.Context, span Span) (changes []FileChange, 
 	if err := errors.Join(errBefore, errAfter); err != nil {
 		return nil, err
 	}
-	var entries []git.Entry
+	entries := map[int][]git.Entry{} // by their limit
 	for _, name := range names {
 		if dirty[name] {
 			delete(after, name)
 		}
-		entries = append(entries, before[name], after[name])
+		entries[sizeLimit(name)] = append(entries[sizeLimit(name)], before[name], after[name])
 	}
-	contents, room := span.Contents(ctx, entries, maxChangedFile, maxChangedTotal), maxChangedTotal
+	contents, room := map[string][]byte{}, maxChangedTotal
+	for limit, group := range entries {
+		maps.Copy(contents, span.Contents(ctx, group, limit, maxChangedTotal))
+	}
 	for _, name := range names {
 		file := filepath.Join(span.Top, name)
 		own, _ := filepath.Rel(p.Root, file)
@@ -105,7 +117,7 @@ func (p Project) Changes(ctx context.Context, span Span) (changes []FileChange, 
 		}
 		old, now := storedVersion(before[name], contents), storedVersion(after[name], contents)
 		if dirty[name] {
-			now = p.userVersion(own, min(room, maxChangedFile))
+			now = p.userVersion(own, min(room, sizeLimit(name)))
 			room -= len(now.text)
 		}
 		if change, differs := compareVersions(own, old, now); differs {

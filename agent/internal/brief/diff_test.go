@@ -69,6 +69,18 @@ func TestADiffHasWhatTheUserChangedAndNothingPrivate(t *testing.T) {
 	check(root+"/web", "@diff", 4000, []string{"--- a/a\n"}, []string{"untracked", "inner"})
 	sh("seq 3000 >generated; seq 2 4000 >more")
 	check(root, "@diff", 4000, []string{"+unstaged", "(only the end): generated", "(no room): more"}, nil)
+	notebook := func(source, picture string) string {
+		return `{"nbformat": 4, "cells": [{"cell_type": "code", "id": "a", "source": "` + source +
+			`", "outputs": [{"output_type": "display_data", "data": {"image/png": "` + strings.Repeat(picture, 300_000) + `"}}]}]}`
+	}
+	if err := os.WriteFile(root+"/web/n.ipynb", []byte(notebook("y = 2", "QUJD")), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	sh("rm .gitattributes; git -c core.fsmonitor=false add web; git -c core.fsmonitor=false commit -qm notebook")
+	buffers["n.ipynb"] = notebook("y = 7", "WFla")
+	check(root+"/web", "@diff", 4000, []string{"-y = 2\n+y = 7\n"}, []string{"QUJD", "WFla", "n.ipynb."})
+	buffers["n.ipynb"] = notebook("y = 2", "WFla")
+	check(root+"/web", "@diff", 4000, []string{"cells do not show): n.ipynb."}, []string{"QUJD", "WFla"})
 	if _, err := os.Stat(root + "/ran"); err == nil {
 		t.Error("a program of the repository's settings has run")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agentls/agentls/agent/internal/notebook"
 	"github.com/agentls/agentls/agent/internal/tool"
 	"github.com/agentls/agentls/internal/diff"
 	"github.com/agentls/agentls/internal/workspace"
@@ -88,8 +89,12 @@ func printChange(files *tool.Files, c workspace.FileChange) *filePatch {
 	case workspace.IsBinary(c.Before) || workspace.IsBinary(c.After):
 		part.text = diff.File{From: c.From, To: c.To, Binary: c.Before != c.After}.Unified()
 	default:
-		before := files.Show(c.Before) // A hunk may hold only a part of a secret, which masking would not recognise.
-		part.text = diff.File{From: c.From, To: c.To, Text: before, Edits: diff.Compute(before, files.Show(c.After))}.Unified()
+		// Whole texts are masked, since a hunk may hold only a part of a secret, which masking would not recognise.
+		before, after := files.ShowFile(c.From, c.Before), files.ShowFile(c.To, c.After)
+		part.text = diff.File{From: c.From, To: c.To, Text: before, Edits: diff.Compute(before, after)}.Unified()
+		if notebook.Named(part.name) && before == after && c.Before != c.After {
+			part.omitted = "changes that a notebook's cells do not show"
+		}
 	}
 	return part
 }
