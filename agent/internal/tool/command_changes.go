@@ -23,7 +23,7 @@ func (c *Commands) stageChanges(ctx context.Context, line string, result mirror.
 		return nil
 	}
 	guard := newGitGuard(ctx, c.Files.Stage, line, result, moved)
-	var changed []string
+	var allowed []mirror.Change
 	dropped := map[string][]string{} // paths by reason
 	for _, change := range result.Changes {
 		state[change.Path] = nil
@@ -31,7 +31,17 @@ func (c *Commands) stageChanges(ctx context.Context, line string, result mirror.
 			state[change.Path] = []byte(workspace.Decode(change.After))
 		}
 		change, err := guard.protect(change)
-		if err == nil {
+		if err != nil {
+			dropped[err.Error()] = append(dropped[err.Error()], change.Path)
+		} else {
+			allowed = append(allowed, change)
+		}
+	}
+	var changed []string
+	renamed := c.stageMoves(ctx, allowed)
+	for _, change := range allowed {
+		var err error
+		if !renamed[change.Path] {
 			err = c.stageChange(ctx, change)
 		}
 		if err != nil {
