@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -166,12 +167,16 @@ func (a *app) report(ctx context.Context, front *terminal.Terminal, session *age
 	case from.worked && status.CheckFailed():
 		errCheck = errors.New("the check failed, and no file was changed. To write the proposal anyway: " + command)
 	case flags.apply:
+		var unseen map[string]string
+		if from.worked && flags.commit {
+			unseen = a.packageHooks(status.Hunks)
+		}
 		err = apply(session)
 		if err == nil {
 			err = front.OfferEffects(ctx, session) // A hook may need what they install.
 		}
 		if err == nil && flags.commit {
-			err = a.commit(ctx, session, status.Hunks, from, command)
+			err = a.commit(ctx, session, status.Hunks, unseen, command)
 		}
 	}
 	if flags.json {
@@ -221,14 +226,29 @@ func apply(session *agent.Session) error {
 	return nil
 }
 
-// commit commits what apply has written. Hooks run unconfined, so it holds back if the task has only just
-// changed one, unseen. hunks are as before the apply, and retry is the command that commits all the same.
-func (a *app) commit(ctx context.Context, session *agent.Session, hunks []agent.Hunk, from origin, retry string) error {
-	if repository, found := git.Find(a.root); found && from.worked {
+// packageHooks gives what git.PackageHooks has for each file that a pending hunk changes.
+func (a *app) packageHooks(hunks []agent.Hunk) map[string]string {
+	settings := map[string]string{}
+	for _, h := range hunks {
+		if name := cmp.Or(h.To, h.Path); h.State == workspace.Pending {
+			settings[name] = git.PackageHooks(filepath.Join(a.root, name))
+		}
+	}
+	return settings
+}
+
+// commit commits what apply has written. Hooks run unconfined, so it holds back if the task has only just changed one.
+// hunks are as before the apply, and so is unseen: the packageHooks of those that the user has had no chance to read.
+// retry is the command that commits all the same.
+func (a *app) commit(ctx context.Context, session *agent.Session, hunks []agent.Hunk, unseen map[string]string, retry string) error {
+	if repository, found := git.Find(a.root); found {
 		isHook := repository.Hooks(ctx)
-		for _, h := range hunks {
-			if name := cmp.Or(h.To, h.Path); h.State == workspace.Pending && isHook(filepath.Join(a.root, name)) {
+		for _, name := range slices.Sorted(maps.Keys(unseen)) {
+			switch path := filepath.Join(a.root, name); {
+			case isHook(path):
 				return fmt.Errorf("nothing was committed: the proposal changes %s, which git's hooks would run unconfined. Read it, and then: %s", name, retry)
+			case git.PackageHooks(path) != unseen[name]:
+				return fmt.Errorf("nothing was committed: the proposal changes %s, which says what git's hooks run unconfined. Read it, and then: %s", name, retry)
 			}
 		}
 	}

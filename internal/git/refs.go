@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -57,11 +58,6 @@ func (r Repository) MergeBase(ctx context.Context, a, b string) string {
 	return r.line(ctx, "merge-base", "--", a, b)
 }
 
-// Contains reports whether the commit with a full id has led to HEAD.
-func (r Repository) Contains(ctx context.Context, commit string) bool {
-	return commit != "" && r.MergeBase(ctx, commit, "HEAD") == commit
-}
-
 // Subjects gives those of the latest commits that are no merges, newest first.
 func (r Repository) Subjects(ctx context.Context, count int) (subjects []string) {
 	for line := range strings.Lines(r.line(ctx, "rev-list", "--no-merges", fmt.Sprint("--max-count=", count), "--format=>%s", "HEAD", "--")) {
@@ -83,10 +79,16 @@ func (r Repository) Operation(ctx context.Context) string {
 			return sign[1]
 		}
 	}
-	if r.line(ctx, "ls-files", "--unmerged") != "" {
-		return "merge"
-	}
 	return ""
+}
+
+// Unmerged names the files with unresolved conflicts. A stash that was popped leaves them with no operation in progress.
+func (r Repository) Unmerged(ctx context.Context) (names []string) {
+	for _, record := range records(r.line(ctx, "ls-files", "--unmerged", "-z")) {
+		_, name, _ := strings.Cut(record, "\t")
+		names = append(names, name)
+	}
+	return slices.Compact(names)
 }
 
 // Identity gives the name and the address that the user's settings have for commits. Either may be "".

@@ -18,6 +18,7 @@ type AcceptedFile struct {
 
 	name     string // the last that it had
 	hunks    []string
+	rounds   []int
 	rewrites []rewrite // oldest first
 }
 
@@ -26,6 +27,22 @@ func (f AcceptedFile) Name() string { return f.name }
 
 // Edited reports whether the hunks change the file's text, and not only its name.
 func (f AcceptedFile) Edited() bool { return len(f.rewrites) > 0 }
+
+// SharesAccept reports whether one accept has changed both files.
+func (f AcceptedFile) SharesAccept(other AcceptedFile) bool {
+	return slices.ContainsFunc(f.rounds, func(round int) bool { return slices.Contains(other.rounds, round) })
+}
+
+// Committed gives the ids of those hunks whose commit has led to HEAD.
+func (s *Stage) Committed(ctx context.Context, hunks []Hunk) map[string]bool {
+	ids, isCommitted := map[string]bool{}, s.commitTest(ctx)
+	for i, h := range hunks {
+		if h.State == Accepted && isCommitted(&hunks[i]) {
+			ids[h.ID] = true
+		}
+	}
+	return ids
+}
 
 // Uncommitted gives the files of the accepted hunks that no commit was made of. It leaves out a file that the user
 // has since removed, and one that the hunks both create and delete.
@@ -69,16 +86,20 @@ func (s *Stage) Commit(ctx context.Context, commit func(files []AcceptedFile, do
 	return err
 }
 
-// withoutCommitted drops the hunks whose commit has led to HEAD. After a reset, a hunk is uncommitted again.
 func (s *Stage) withoutCommitted(ctx context.Context, hunks []*Hunk) []*Hunk {
+	return slices.DeleteFunc(hunks, s.commitTest(ctx))
+}
+
+// commitTest gives a test for whether a hunk's commit has led to HEAD. After a reset, a hunk is uncommitted again.
+func (s *Stage) commitTest(ctx context.Context) func(*Hunk) bool {
 	contained := map[string]bool{"": false}
-	return slices.DeleteFunc(hunks, func(h *Hunk) bool {
+	return func(h *Hunk) bool {
 		if _, known := contained[h.Commit]; !known {
 			repository, found := git.Find(filepath.Dir(s.OnDisk(h.Path)))
 			contained[h.Commit] = found && repository.Contains(ctx, h.Commit)
 		}
 		return contained[h.Commit]
-	})
+	}
 }
 
 // inOrderOfAccept sorts accepted hunks. One that the user made by hand has no round, and follows those that are older.
@@ -132,7 +153,7 @@ func followFiles(hunks []*Hunk) []*AcceptedFile {
 
 // add takes the file's next hunk. The edits of one accept make one rewrite.
 func (f *AcceptedFile) add(h *Hunk) {
-	f.hunks = append(f.hunks, h.ID)
+	f.hunks, f.rounds = append(f.hunks, h.ID), append(f.rounds, h.Round)
 	last := len(f.rewrites) - 1
 	switch {
 	case h.Kind == Move:

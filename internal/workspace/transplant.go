@@ -31,6 +31,24 @@ func (f AcceptedFile) Created() string {
 	return f.Text // An editor may have added a line feed.
 }
 
+// Deleted gives the text that the file had when the hunks deleted it.
+func (f AcceptedFile) Deleted() string { return f.rewrites[len(f.rewrites)-1].before() }
+
+// FollowsFrom reports whether the hunks alone led from a stored version to the text that the last of them left.
+func (f AcceptedFile) FollowsFrom(stored string) bool {
+	spell := f.speller(stored)
+	for i, r := range slices.Backward(f.rewrites) {
+		before := r.before()
+		if diff.Same(spell(before), stored) {
+			return true
+		}
+		if i > 0 && !diff.Same(before, f.rewrites[i-1].after) {
+			break
+		}
+	}
+	return false
+}
+
 // Onto makes the accepted hunks, and none of the user's own changes, in a version of the file that git has stored.
 // It passes over hunks that the version has already, and those that the user has taken out again.
 //

@@ -40,7 +40,7 @@ func Preview(ctx context.Context, stage *workspace.Stage) (changes []workspace.F
 func Make(ctx context.Context, stage *workspace.Stage, message string) (report string, err error) {
 	var sentences []string
 	err = stage.Commit(ctx, func(files []workspace.AcceptedFile, done func(workspace.AcceptedFile, string)) error {
-		list, ignored, err := prepare(ctx, stage, files)
+		list, leftOut, err := prepare(ctx, stage, files)
 		if err != nil {
 			return err
 		}
@@ -57,9 +57,7 @@ func Make(ctx context.Context, stage *workspace.Stage, message string) (report s
 				return err
 			}
 		}
-		if len(ignored) > 0 {
-			sentences = append(sentences, "Left out, since git ignores them: "+some(ignored)+".")
-		}
+		sentences = append(sentences, leftOut...)
 		return nil
 	})
 	return strings.Join(sentences, " "), err
@@ -82,24 +80,41 @@ func Awaited(ctx context.Context, stage *workspace.Stage) bool {
 	})
 }
 
-// prepare gives the plans that change something, and the files that are left out since git ignores them.
-func prepare(ctx context.Context, stage *workspace.Stage, files []workspace.AcceptedFile) (list []*plan, ignored []string, err error) {
+// prepare gives the plans that change something, and sentences on the files that are left out.
+func prepare(ctx context.Context, stage *workspace.Stage, files []workspace.AcceptedFile) (list []*plan, leftOut []string, err error) {
 	list, err = plans(ctx, stage.Project, files)
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := checkCopies(ctx, stage.Project, list); err != nil {
+		return nil, nil, err
+	}
+	var ignored, unknown, moved []string
 	for _, p := range list {
 		ignored = append(ignored, p.ignored...)
+		for _, f := range p.unknown {
+			if unknown = append(unknown, f.From); f.To != "" {
+				moved = append(moved, f.To)
+			}
+		}
+	}
+	if len(ignored) > 0 {
+		leftOut = append(leftOut, "Left out, since git ignores them: "+some(ignored)+".")
+	}
+	if len(moved) > 0 {
+		leftOut = append(leftOut, "Left out, since they are only moved, and were not committed before: "+some(moved)+".")
 	}
 	list = slices.DeleteFunc(list, func(p *plan) bool { return len(p.commit) == 0 })
 	reason := "no hunk is accepted. Only accepted hunks are committed here; use git for changes of your own"
 	switch {
 	case len(list) > 0:
-		return list, ignored, nil
+		return list, leftOut, nil
 	case stage.HasPending():
 		reason = "accept some of the proposal's hunks first"
 	case len(ignored) > 0:
 		reason = "git ignores " + some(ignored)
+	case len(unknown) > 0:
+		reason = "the last commit does not have " + some(unknown) + ", which the hunks only move or delete"
 	case slices.ContainsFunc(stage.Hunks(), func(h workspace.Hunk) bool { return h.State == workspace.Accepted }):
 		reason = "the accepted hunks are committed already, or no longer in your files"
 	}

@@ -147,13 +147,22 @@ func TestACommitHasTheAcceptedHunksAlone(t *testing.T) {
 			[]string{"write dir/new a\n", "delete d", "edit f 5 five", "move f h", "accept", "$ echo mine >>dir/new"},
 			"D d A dir/new R076 f h -x +a -5 +five | M h -1 +staged | M dir/new M h +mine -9 +mine",
 		},
-		"a new file that is moved and edited":  {"", []string{"write a x\n", "accept", "move a b", "accept", "edit b x y", "accept"}, "A b +y | |"},
-		"a move to the name of a deleted file": {"echo x >g; git commit -qam g", []string{"delete f", "accept", "move g f", "accept"}, "M f D g -1 -2 -3 -4 -5 -6 -7 -8 -9 +x -x | |"},
-		"a new file under a moved one's name":  {"echo x >g; git commit -qam g", []string{"move g h", "accept", "write g y\n", "accept"}, "M g A h -x +y +x | |"},
-		"a file deleted and made anew":         {"echo x >g; git commit -qam g", []string{"delete g", "accept", "write g y\n", "accept"}, "M g -x +y | |"},
-		"a move that the user has staged":      {"", []string{"move f h", "accept", "$ git add -A"}, "R100 f h | |"},
-		"a file that is intended to be added":  {"", []string{"write n a\n", "accept", "$ git add -N n"}, "A n +a | |"},
-		"an ignored file":                      {"echo '*.log' >.gitignore", []string{"write a.log x\n", "edit f 5 five", "accept"}, "M f -5 +five | | .gitignore"},
+		"a copy of a file that only the hunks changed": {
+			"echo a >g; git commit -qam g", []string{"edit g a b", "write n b\n", "accept"}, "M g A n -a +b +b | |",
+		},
+		"a copy without the user's lines": {"echo a >g; git commit -qam g; echo mine >>g", []string{"write n a\n", "accept"}, "A n +a | | M g +mine"},
+		"the user's edit in another file": {"swap g 5 five", []string{"edit f 5 five", "accept"}, "M f -5 +five | | M g -5 +five"},
+		"a file edited and then deleted": {
+			"echo a >g; git commit -qam g", []string{"edit g a b", "accept", "delete g", "write n x\n", "accept"}, "D g A n -a +x | |",
+		},
+		"a new file after an untracked one was deleted": {"echo u >u", []string{"delete u", "accept", "write n a\n", "accept"}, "A n +a | |"},
+		"a new file that is moved and edited":           {"", []string{"write a x\n", "accept", "move a b", "accept", "edit b x y", "accept"}, "A b +y | |"},
+		"a move to the name of a deleted file":          {"echo x >g; git commit -qam g", []string{"delete f", "accept", "move g f", "accept"}, "M f D g -1 -2 -3 -4 -5 -6 -7 -8 -9 +x -x | |"},
+		"a new file under a moved one's name":           {"echo x >g; git commit -qam g", []string{"move g h", "accept", "write g y\n", "accept"}, "M g A h -x +y +x | |"},
+		"a file deleted and made anew":                  {"echo x >g; git commit -qam g", []string{"delete g", "accept", "write g y\n", "accept"}, "M g -x +y | |"},
+		"a move that the user has staged":               {"", []string{"move f h", "accept", "$ git add -A"}, "R100 f h | |"},
+		"a file that is intended to be added":           {"", []string{"write n a\n", "accept", "$ git add -N n"}, "A n +a | |"},
+		"an ignored file":                               {"echo '*.log' >.gitignore", []string{"write a.log x\n", "edit f 5 five", "accept"}, "M f -5 +five | | .gitignore"},
 		"odd names": {
 			"seq 3 >':(top)*'; seq 3 >-é; git add .; git commit -qm odd", []string{"edit :(top)* 2 two", "edit -é 2 zwei", "accept"},
 			"M -é M :(top)* -2 +zwei -2 +two | |",
@@ -197,18 +206,27 @@ func TestACommitHasTheAcceptedHunksAlone(t *testing.T) {
 func TestARefusalChangesNothing(t *testing.T) {
 	const diverge = "git checkout -qb other; swap g 1 a; git commit -qam a; git checkout -q main; swap g 1 b; git commit -qam b; "
 	for want, steps := range map[string][]string{
-		"refused the commit:\nno way":       {"$ hook commit-msg 'echo no way; exit 1'"},
-		"f was changed while the hooks ran": {"$ hook pre-commit 'echo x >>f; git add f; exit 1'"},
-		"no terminal":                       {"$ hook pre-commit 'read x || (: </dev/tty) || { echo no terminal; exit 1; }'"},
-		"failed to sign":                    {"$ git config commit.gpgSign true; git config gpg.program false"},
-		"a merge is in progress":            {"$ git stash -q; " + diverge + "git merge other || git checkout stash -- f"},
-		"a rebase is in progress":           {"$ git stash -q; " + diverge + "git rebase other || git checkout stash -- f"},
-		"a cherry-pick is in progress":      {"$ git stash -q; " + diverge + "git cherry-pick other || git checkout stash -- f"},
-		"f: an accepted hunk is mixed":      {"$ swap f five mine"},
-		"g: an accepted hunk is mixed":      {"$ swap g 3 mine", "edit g mine theirs", "accept"},
-		"n: no commit has this file":        {"$ seq 9 >n", "edit n 5 five", "accept"},
-		"you have staged changes to it":     {"$ swap g 3 mine; git add g", "delete g", "accept"},
-		"committed already":                 {"commit"},
+		"refused the commit:\nno way":                          {"$ hook commit-msg 'echo no way; exit 1'"},
+		"f was changed while the hooks ran":                    {"$ hook pre-commit 'echo x >>f; git add f; exit 1'"},
+		"no terminal":                                          {"$ hook pre-commit 'read x || (: </dev/tty) || { echo no terminal; exit 1; }'"},
+		"failed to sign":                                       {"$ git config commit.gpgSign true; git config gpg.program false"},
+		"a merge is in progress":                               {"$ git stash -q; " + diverge + "git merge other || git checkout stash -- f"},
+		"a rebase is in progress":                              {"$ git stash -q; " + diverge + "git rebase other || git checkout stash -- f"},
+		"a cherry-pick is in progress":                         {"$ git stash -q; " + diverge + "git cherry-pick other || git checkout stash -- f"},
+		"f: an accepted hunk is mixed":                         {"$ swap f five mine"},
+		"g: an accepted hunk is mixed":                         {"$ swap g 3 mine", "edit g mine theirs", "accept"},
+		"n: no commit has this file":                           {"$ seq 9 >n", "edit n 5 five", "accept"},
+		"you have staged changes to it":                        {"$ swap g 3 mine; git add g", "delete g", "accept"},
+		"git has unresolved conflicts in g;":                   {"$ git commit -qam f; swap g 1 a; git stash -q; swap g 1 b; git commit -qam b; ! git stash pop"},
+		"does not have u, which the hunks only move":           {"commit", "$ echo u >u", "move u v", "accept"},
+		"does not have d, which the hunks only move or delete": {"commit", "$ echo d >d", "delete d", "accept"},
+		"n: it may be made from g":                             {"$ swap g 3 mine", "delete g", "accept", "write n MINE\n", "accept"},
+		"n: it may be made from u":                             {"$ echo draft >u", "delete u", "write n final\n", "accept"},
+		"n: it looks like a copy of f":                         {"write n staged\n2\n3\n4\nfive\n6\n7\nother\n", "accept"},
+		"n: it looks like a copy of g":                         {"$ seq 3 >g", "write n 1\n2\n3\n", "accept"},
+		"n: it looks like a copy of u":                         {`$ printf 'a\r\nb\r\n' >u`, "write n a\nb\n", "accept"},
+		"g: it looks like a copy of u":                         {"$ echo draft >u", "delete u", "edit g 9 draft", "accept"},
+		"committed already":                                    {"commit"},
 	} {
 		t.Run(want, func(t *testing.T) {
 			p := newProject(t, "swap f 1 staged; git add f; swap f 9 mine")
@@ -249,6 +267,31 @@ func TestHunksInAnUnsavedBufferAreCommitted(t *testing.T) {
 	p.play("edit f 1 one", "accept")
 	if report := p.commits("M f -caf\xe9 = 1 +caf\xe9 = one | | M f -caf\xe9 = one +caf\xe9 = 1"); !strings.Contains(report, "Save f:") {
 		t.Errorf("got %q", report)
+	}
+}
+
+func TestAMoveThatIsLeftOutIsNamed(t *testing.T) {
+	p := newProject(t, "echo u >u")
+	p.play("move u v", "edit f 5 five", "accept")
+	if report := p.commits("M f -5 +five | | v"); !strings.HasSuffix(report, "were not committed before: v.") {
+		t.Errorf("got %q", report)
+	}
+}
+
+func TestAHunkIsCommittedWhileHeadHasItsCommit(t *testing.T) {
+	p := newProject(t, "")
+	p.play("edit f 5 five", "accept", "commit", "edit g 5 five", "accept")
+	for _, step := range []struct {
+		script string
+		want   int
+	}{
+		{"git tag made", 1}, {"git reset -q HEAD~", 0}, {"git reset -q made; git pack-refs --all", 1},
+		{"git reset -q HEAD~; git pack-refs --all", 0}, {"git update-ref --no-deref HEAD made", 1},
+	} {
+		p.sh(step.script)
+		if got := p.stage.Committed(t.Context(), p.stage.Hunks()); len(got) != step.want {
+			t.Errorf("after %s: got %v", step.script, got)
+		}
 	}
 }
 

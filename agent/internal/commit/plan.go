@@ -26,8 +26,10 @@ type plan struct {
 	head, index   git.Tree // as they are, for the files of the hunks
 	commit, stage git.Tree // the changes to each
 	files         []workspace.AcceptedFile
-	changes       []workspace.FileChange
+	changes       []workspace.FileChange // one for each of files
 	ignored       []string
+	unknown       []workspace.AcceptedFile // only moved or deleted, and not in the last commit
+	discarded     []workspace.AcceptedFile // deleted with uncommitted work of the user's
 }
 
 // plans gives one for each repository that holds some of the files, a submodule before what encloses it.
@@ -75,6 +77,9 @@ func (p *plan) fill(ctx context.Context, files []workspace.AcceptedFile) (err er
 	if operation := p.Operation(ctx); operation != "" {
 		return fmt.Errorf("a %s is in progress; finish or abort it first", operation)
 	}
+	if names := p.Unmerged(ctx); len(names) > 0 {
+		return fmt.Errorf("git has unresolved conflicts in %s; resolve them and git add the files first", some(names))
+	}
 	var names []string
 	for _, f := range files {
 		names = append(names, p.name(cmp.Or(f.From, f.To)), p.name(f.Name()))
@@ -114,7 +119,8 @@ func (p *plan) add(ctx context.Context, f workspace.AcceptedFile) error {
 	source := p.source(ctx, f, p.head)
 	if source == "" && from != "" {
 		if !f.Edited() {
-			return nil // Git has never known it by either name.
+			p.unknown = append(p.unknown, f)
+			return nil
 		}
 		return errors.New("no commit has this file yet, so all its other lines are yours; commit it with git first")
 	}
@@ -146,12 +152,23 @@ func (p *plan) addDeletion(ctx context.Context, f workspace.AcceptedFile) error 
 	name := p.name(f.From)
 	old := p.head[name]
 	switch {
-	case !old.Exists() || p.exists(name):
+	case p.exists(name):
+		return nil
+	case !old.Exists():
+		if p.unknown = append(p.unknown, f); !f.FollowsFrom("") {
+			p.discarded = append(p.discarded, f)
+		}
 		return nil
 	case p.index[name].Exists() && p.index[name] != old:
 		return errors.New("it is deleted, but you have staged changes to it; commit or unstage those first")
 	}
 	before := p.Contents(ctx, []git.Entry{old}, workspace.MaxFileSize, workspace.MaxFileSize)[old.ID]
+	if !f.FollowsFrom(workspace.Decode(before)) {
+		raw, _ := p.Checkout(ctx, name, old) // A filter may be all that makes them differ.
+		if !f.FollowsFrom(workspace.Decode(raw)) {
+			p.discarded = append(p.discarded, f)
+		}
+	}
 	p.files, p.changes = append(p.files, f), append(p.changes, workspace.FileChange{From: f.From, Before: workspace.Decode(before)})
 	p.remove(p.commit, name)
 	p.remove(p.stage, name)
