@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"time"
 
 	"github.com/agentls/agentls/agent/internal/history"
@@ -69,6 +70,8 @@ type Hunk struct {
 	Path  string `json:"path"`
 	Line  int    `json:"line"`  // from 1, in the user's current text
 	State string `json:"state"` // pending, accepted, rejected, or conflict if the text under it changed
+	// Committed is set while the commit that [Session.Commit] made of an accepted hunk is in the history of HEAD.
+	Committed bool `json:"committed,omitempty"`
 	// The rest is set until the hunk is decided.
 	Kind string `json:"kind,omitempty"` // edit, create, delete or move
 	To   string `json:"to,omitempty"`   // for a move
@@ -111,7 +114,7 @@ func (s *Session) status() Status {
 	found := verify.Assess(data.Checks, data.Report, s.store.Stage, &s.agent.survey, data.State == history.Running)
 	status := Status{
 		Session: s.ID(), Title: data.Title, State: string(data.State), Mode: data.Mode, Model: data.Model,
-		Answer: data.Answer, Error: data.Error, Hunks: publicHunks(s.store.Stage.Hunks()), Checks: publicChecks(found.Results),
+		Answer: data.Answer, Error: data.Error, Hunks: publicHunks(s.store.Stage), Checks: publicChecks(found.Results),
 		Plan: publicSteps(data.Plan), Usage: Usage{data.Input, data.Output, data.Cached, data.Cost},
 		Commit: s.proposedCommit(), Processes: s.runningProcesses(), Effects: s.dueEffects(),
 	}
@@ -131,9 +134,11 @@ func (s *Session) status() Status {
 	return status
 }
 
-func publicHunks(hunks []workspace.Hunk) (public []Hunk) {
+func publicHunks(stage *workspace.Stage) (public []Hunk) {
+	hunks := stage.Hunks()
+	committed := stage.Committed(context.Background(), hunks)
 	for _, h := range hunks {
-		hunk := Hunk{ID: h.ID, Path: h.Path, Line: h.Line, State: h.State}
+		hunk := Hunk{ID: h.ID, Path: h.Path, Line: h.Line, State: h.State, Committed: committed[h.ID]}
 		if h.Undecided() {
 			hunk.Kind, hunk.To = h.Kind, h.To
 			if !workspace.IsBinary(h.Base) {

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"slices"
 
 	"github.com/agentls/agentls/agent"
 	"github.com/agentls/agentls/internal/git"
@@ -36,9 +37,10 @@ func (c committer) commit(ctx context.Context, a argument) (any, error) {
 	return status{session.Status(), p.Root}, nil
 }
 
-// canCommit reports whether a session is at rest in a git work tree, with an accepted hunk.
+// canCommit reports whether a session is at rest in a git work tree, with an accepted hunk that is not committed.
 func canCommit(p *project, status agent.Status) bool {
-	return !status.Active() && hasHunk(status, workspace.Accepted) && p.inWorkTree()
+	awaitsCommit := func(h agent.Hunk) bool { return h.State == workspace.Accepted && !h.Committed }
+	return !status.Active() && slices.ContainsFunc(status.Hunks, awaitsCommit) && p.inWorkTree()
 }
 
 func (p *project) inWorkTree() bool {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { diffOf, filesOf, undecided } from './hunks';
+import { awaitsCommit, diffOf, filesOf, undecided } from './hunks';
 import { type FromView, type Summary, type ToView, viewCommands } from './messages';
 import { place, placeLabel } from './place';
 import { type AgentEvent, append, type Status } from './protocol';
@@ -176,6 +176,7 @@ function summarise(status: Status): Summary {
     ...status,
     files: filesOf(hunks),
     accepted: status.hunks?.filter((hunk) => hunk.state === 'accepted').length ?? 0,
+    committable: status.hunks?.some(awaitsCommit) ?? false,
     preview: lines.length <= previewLines ? lines : [],
   };
   delete summary.diff;

@@ -5,6 +5,10 @@ export function undecided(status?: Status): Hunk[] {
   return (status?.hunks ?? []).filter((hunk) => hunk.state === 'pending' || hunk.state === 'conflict');
 }
 
+export function awaitsCommit(hunk: Hunk): boolean {
+  return hunk.state === 'accepted' && !hunk.committed;
+}
+
 function linesOf(text = ''): string[] {
   return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
 }

@@ -6,6 +6,8 @@ import type { AgentEvent, Mention, Problem, Status } from './protocol';
 export interface Summary extends Omit<Status, 'diff' | 'hunks' | 'turns'> {
   files: ChangedFile[];
   accepted: number;
+  /** Whether an accepted hunk is not committed yet. */
+  committable: boolean;
   /** The lines of a proposal that is small enough to read in the chat. */
   preview: string[];
 }

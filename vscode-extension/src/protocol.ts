@@ -42,6 +42,7 @@ export interface Hunk {
   path: string;
   line: number;
   state: 'pending' | 'accepted' | 'rejected' | 'conflict';
+  committed?: boolean;
   kind?: 'edit' | 'create' | 'delete' | 'move';
   to?: string;
   old?: string;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { diffOf, filesOf, spansOf, undecided } from '../src/hunks.ts';
+import { awaitsCommit, diffOf, filesOf, spansOf, undecided } from '../src/hunks.ts';
 
 const hunk = (id, line, old, added, more) => ({ id, path: 'a.go', line, old, new: added, state: 'pending', kind: 'edit', ...more });
 const hunks = [hunk('grows', 2, 'a\n', 'b\r\nc\r\nd\r\n'), hunk('clashes', 5, 'e\n', '', { state: 'conflict' }), hunk('removes', 8, 'f\ng\n', ''), hunk('inserts', 20, '', '\nh')];
@@ -24,4 +24,9 @@ test('files sum up their undecided hunks', () => {
 
 test('a diff has no line endings', () => {
   assert.deepEqual(diffOf(hunks[0]), ['-a', '+b', '+c', '+d']);
+});
+
+test('only an accepted hunk that is not committed awaits a commit', () => {
+  const all = [...hunks, { id: 'kept', state: 'accepted' }, { id: 'done', state: 'accepted', committed: true }];
+  assert.deepEqual(all.filter(awaitsCommit).map(({ id }) => id), ['kept']);
 });

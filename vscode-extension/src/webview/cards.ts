@@ -74,7 +74,7 @@ export function effectsCard(effects: Effect[]): HTMLElement {
 export function proposalCard(summary: Summary): Child {
   const { files, accepted, preview } = summary;
   const undo = accepted > 0 && button('Undo', { class: 'quiet', title: 'Undo the last accept' }, { type: 'command', command: 'proposal.undo' });
-  const commit = accepted > 0 && !isActive(summary) && button('Commit…', { class: 'quiet', title: 'Commit the accepted changes' }, { type: 'command', command: 'proposal.commit' });
+  const commit = summary.committable && !isActive(summary) && button('Commit…', { class: 'quiet', title: 'Commit the accepted changes' }, { type: 'command', command: 'proposal.commit' });
   const message = summary.commit && h('pre', { class: 'detail message', title: 'The message of the proposed commit' }, h('small', {}, 'Proposed commit\n'), spelledOut(summary.commit.message));
   if (files.length === 0) return undo && h('section', { class: 'card' }, message, h('div', { class: 'row' }, h('span', { class: 'grow' }, `${count(accepted, 'change')} accepted`), commit, undo));
   const ids = files.flatMap((file) => file.ids);

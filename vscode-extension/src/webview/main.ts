@@ -41,7 +41,7 @@ function showStatus(summary?: Summary): void {
   composer.showStatus(summary);
   redraw(ending, summary, () => (summary ? outcome(summary, () => composer.proceed()) : []));
   redraw(plan, summary?.plan, () => [summary?.plan && planCard(summary.plan)]);
-  redraw(proposal, summary && [summary.files, summary.accepted, summary.checks, summary.verdict, summary.evidence, summary.problems, needsRecheck(summary), summary.commit, summary.accepted > 0 && isActive(summary)], () => [summary && proposalCard(summary)]);
+  redraw(proposal, summary && [summary.files, summary.accepted, summary.checks, summary.verdict, summary.evidence, summary.problems, needsRecheck(summary), summary.commit, summary.committable && !isActive(summary)], () => [summary && proposalCard(summary)]);
   redraw(processes, summary?.processes, () => [summary?.processes && processesCard(summary.processes)]);
   redraw(effects, summary?.effects, () => [summary?.effects && effectsCard(summary.effects)]);
   const asked = summary?.question;

@@ -10,6 +10,12 @@ local M = {}
 ---@field message? string Of the proposed commit.
 ---@field accepted integer How many hunks there were to commit, once all were decided.
 
+---@param hunk agentls.Hunk
+---@return boolean
+local function awaits_commit(hunk)
+  return sessions.is_accepted(hunk) and not hunk.committed
+end
+
 ---@param status agentls.Status
 ---@return agentls.Offered
 local function offers_of(status)
@@ -17,7 +23,7 @@ local function offers_of(status)
   for _, effect in ipairs(status.effects or {}) do
     effects[effect.command] = true
   end
-  local accepted = vim.iter(hunks):any(sessions.is_undecided) and 0 or #vim.tbl_filter(sessions.is_accepted, hunks)
+  local accepted = vim.iter(hunks):any(sessions.is_undecided) and 0 or #vim.tbl_filter(awaits_commit, hunks)
   return { effects = effects, message = status.commit and status.commit.message, accepted = accepted }
 end
 

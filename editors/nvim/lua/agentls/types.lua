@@ -38,6 +38,7 @@
 ---@field path string
 ---@field line integer
 ---@field state 'pending'|'conflict'|'accepted'|'rejected'
+---@field committed? boolean
 ---@field kind? 'edit'|'create'|'delete'|'move'
 ---@field to? string
 ---@field old? string
