@@ -64,3 +64,28 @@ func (fx *effects) concernedPrivate(line string) []string {
 		return isOwn(name) || !slices.Contains(fx.losses[lostExcluded], name) && !strings.Contains(line, path.Base(name))
 	})
 }
+
+// keepMovedModes settles the modes of renamed executables, which the stage moves with the mode that they had.
+func (fx *effects) keepMovedModes() {
+	slices.Sort(fx.executables)
+	gone := map[string]int{} // by text
+	for _, c := range fx.changes {
+		if _, was := slices.BinarySearch(fx.executables, c.Path); was && len(c.Before) > 0 {
+			gone[string(c.Before)]++
+		}
+	}
+	for _, c := range fx.changes {
+		if c.Before != nil || gone[string(c.After)] == 0 {
+			continue
+		}
+		gone[string(c.After)]--
+		if at := slices.Index(fx.losses[lostMode], c.Path); at >= 0 {
+			fx.losses[lostMode] = slices.Delete(fx.losses[lostMode], at, at+1)
+		} else {
+			fx.lose(lostMode, c.Path)
+		}
+	}
+	if len(fx.losses[lostMode]) == 0 {
+		delete(fx.losses, lostMode)
+	}
+}

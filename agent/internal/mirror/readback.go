@@ -29,15 +29,16 @@ const (
 // effects are what a command did to the tree.
 type effects struct {
 	*mirror
-	given   *survey
-	started time.Time
-	author  author
-	strays  []string                  // that are new
-	removed []string                  // of what earlier commands made
-	rules   func() *workspace.Ignores // the tree's own, with staged and new ignore files
-	changes []Change
-	total   size
-	losses  map[loss][]string // the paths that each loss affects
+	given       *survey
+	started     time.Time
+	author      author
+	strays      []string                  // that are new
+	removed     []string                  // of what earlier commands made
+	rules       func() *workspace.Ignores // the tree's own, with staged and new ignore files
+	changes     []Change
+	executables []string // that are gone
+	total       size
+	losses      map[loss][]string // the paths that each loss affects
 }
 
 // readBack compares the tree with the manifest, and updates that so that the next sync restores the tree.
@@ -64,6 +65,7 @@ func (m *mirror) readBack(given *survey, started time.Time, by author) (*effects
 		fx.changes = nil
 	}
 	slices.SortFunc(fx.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	fx.keepMovedModes()
 	return fx, err
 }
 
@@ -212,6 +214,9 @@ func (fx *effects) vanished(name string, e entry) error {
 		fx.removed = append(fx.removed, name)
 	case e.Kind == stray || e.Copy.Mode.IsDir():
 	case e.Base.Kept:
+		if e.Copy.Mode&0o100 != 0 {
+			fx.executables = append(fx.executables, name)
+		}
 		before, err := fx.base(e.Base)
 		fx.change(name, before, nil)
 		return err

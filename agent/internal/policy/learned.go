@@ -78,7 +78,7 @@ func (f Learned) lines() ([]string, error) {
 	}
 	defer file.Close()
 	raw, err := io.ReadAll(io.LimitReader(file, maxLearned+1))
-	text := workspace.Decode(raw)
+	text, _ := workspace.LineFeeds(workspace.Decode(raw))
 	switch {
 	case err != nil:
 		return nil, err

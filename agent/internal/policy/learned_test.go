@@ -19,7 +19,7 @@ func learnedWith(t *testing.T, text string) Learned {
 }
 
 func TestAFileThatTheUserSavedWorks(t *testing.T) {
-	for _, text := range []string{"ls", "\uFEFFls\r\n\r\n# mine\r\n", "\xff\xfel\x00s\x00\r\x00\n\x00"} {
+	for _, text := range []string{"ls", "# mine\rls\r", "\uFEFFls\r\n\r\n# mine\r\n", "\xff\xfel\x00s\x00\r\x00\n\x00"} {
 		file := learnedWith(t, text)
 		errAdd := file.Add("go test", " ls ")
 		if rules, err := file.Rules(); errAdd != nil || err != nil || !slices.Equal(rules, []string{"ls", "go test"}) {
