@@ -9,7 +9,7 @@ EXTENSION := vscode-extension
 # The packages with code for macOS or Windows that need no cgo, and so compile from any system.
 PORTABLE := ./agent/internal/mirror ./agent/internal/remote ./agent/internal/sandbox/... ./internal/builtin ./internal/model ./internal/workspace
 
-.PHONY: build install dist demo test test-editors test-install test-live test-windows build-macos stress fuzz lint bench eval nvim node servers
+.PHONY: build install dist demo test test-editors test-install test-live test-windows build-macos build-portable stress fuzz lint bench eval nvim node servers
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/agentls
@@ -54,6 +54,11 @@ build-macos:
 	@.ci/need zig zig=0.15.2 zig 'zig version | grep ^0.15'
 	.ci/macos
 
+# A quick look at the code for other systems, with no C compiler for them.
+build-portable:
+	GOOS=darwin go build $(PORTABLE)
+	GOOS=windows go build $(PORTABLE)
+
 stress:
 	go test -tags stress -run Stress -timeout 30m -v ./internal/bench
 
@@ -65,11 +70,10 @@ fuzz:
 		echo "== $$target"; go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x $$package || exit 1; \
 	done
 
+# Only version 2 of golangci-lint has fmt.
 lint: $(EXTENSION)/node_modules
-	@.ci/need golangci-lint golangci-lint=2.12.2 golangci-lint 'golangci-lint version | grep -E "version v?2\."'
+	@.ci/need golangci-lint golangci-lint=2.12.2 golangci-lint 'golangci-lint fmt --help'
 	@.ci/need actionlint actionlint=1.7.12 actionlint
-	GOOS=darwin go build $(PORTABLE)
-	GOOS=windows go build $(PORTABLE)
 	env golangci-lint run ./...
 	env actionlint
 	editors/nvim/test/lint
