@@ -40,7 +40,7 @@ func TestStressMonorepo(t *testing.T) {
 	model := e2e.NewModel(`call edit_file {"path": "` + file + `", "old": "fee := 4", "new": "fee := 40"}` + "\nsay Done.\n" + command + command)
 	defer model.Close()
 	settings := model.Settings()
-	settings["allow"] = []string{"grep"}
+	settings["allow"], settings["language_servers"] = []string{"grep"}, object{"gopls": false}
 
 	var r rig
 	start := func() { r = startRig(t, e2e.Serve(binary, root, home), settings) }
